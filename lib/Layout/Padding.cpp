@@ -1,0 +1,13 @@
+#include "warpfit/Layout/Layout.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+namespace warpfit {
+
+bool Padding::keepsWhole(unsigned Bytes, unsigned Alignment) const {
+  return Every % Bytes == 0 && By % Alignment == 0;
+}
+
+std::string Padding::spelling() const { return llvm::formatv("warpfit::Pad<{0}, {1}>", Every, By); }
+
+} // namespace warpfit

@@ -1,0 +1,158 @@
+#include "warpfit/Layout/Search.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <map>
+#include <optional>
+
+namespace warpfit {
+namespace {
+
+/// Offset bits below this one select a bank or a byte in it.
+constexpr unsigned LineBits = 7;
+constexpr unsigned LineBytes = 1U << LineBits;
+/// Every layout is ranked on a sample of each profile, and the finalists on all of it.
+constexpr size_t SampleSize = 96;
+constexpr size_t FinalistsPerFamily = 6;
+constexpr size_t FieldsToExtend = 4;
+constexpr size_t MaxResults = 3;
+
+struct Scored {
+  Layout Arrangement;
+  Cost Total;
+};
+
+/// Fewer wavefronts, with those of conflicts counted twice, then fewer instructions, then the layout
+/// that is cheaper to compute and store.
+auto rank(const Scored &Entry) {
+  const Swizzle *Xor = Entry.Arrangement.swizzle();
+  const Padding *Pad = Entry.Arrangement.padding();
+  unsigned Bits = 0;
+  for (const XorField &Field : Xor ? Xor->Fields : llvm::ArrayRef<XorField>())
+    Bits += Field.Bits;
+  return std::tuple(Entry.Total.Wavefronts + Entry.Total.excess(), Entry.Total.excess(),
+                    Entry.Total.Instructions, Pad ? double(Pad->By) / Pad->Every : 0.0,
+                    Xor ? Xor->Fields.size() : 0, Bits);
+}
+
+void sortByRank(std::vector<Scored> &Entries) {
+  llvm::sort(Entries, [](const Scored &A, const Scored &B) {
+    return rank(A) != rank(B) ? rank(A) < rank(B)
+                              : A.Arrangement.spelling() < B.Arrangement.spelling();
+  });
+}
+
+/// Layouts of one family compile to much the same code.
+std::pair<bool, bool> familyOf(const Layout &Arrangement) {
+  return {Arrangement.swizzle() != nullptr, Arrangement.keepsWhole(WidestAccess, WidestAccess)};
+}
+
+std::vector<XorField> xorFields(uint32_t Bytes) {
+  std::vector<XorField> Fields;
+  unsigned OffsetBits = llvm::Log2_32_Ceil(Bytes);
+  for (unsigned To = 0; To < LineBits; ++To)
+    for (unsigned Bits = 1; To + Bits <= LineBits; ++Bits)
+      for (unsigned From = To + Bits; From + Bits <= OffsetBits; ++From)
+        if (From + Bits > LineBits)
+          Fields.push_back({To, From, Bits});
+  return Fields;
+}
+
+std::vector<Layout> paddings(const SearchSpace &Space) {
+  llvm::SmallVector<unsigned> Periods = Space.Strides;
+  for (unsigned Every = LineBytes; Every < Space.Bytes; Every *= 2)
+    if (!llvm::is_contained(Periods, Every))
+      Periods.push_back(Every);
+  std::vector<Layout> Layouts;
+  for (unsigned Every : Periods)
+    for (unsigned By : {1, 2, 4, 8, 12, 16, 20, 24, 32, 48, 64})
+      if (Every < Space.Bytes && 2 * By <= Every)
+        Layouts.emplace_back(Padding{Every, By});
+  return Layouts;
+}
+
+/// Accesses come in regular runs, so an even stride could miss a whole kind of them.
+Profile sampleOf(const SearchSpace &Space) {
+  constexpr size_t Scatter = 2654435761U;
+  Profile Sample;
+  for (const Profile *Accesses : Space.Profiles) {
+    size_t Stride = llvm::divideCeil(Accesses->size(), SampleSize);
+    for (size_t First = 0; First < Accesses->size(); First += Stride) {
+      size_t Run = std::min(Stride, Accesses->size() - First);
+      Sample.push_back((*Accesses)[First + ((First * Scatter >> 16) % Run)]);
+      Sample.back().Count *= Run;
+    }
+  }
+  return Sample;
+}
+
+std::vector<Scored> rankOnSample(const SearchSpace &Space,
+                                 llvm::function_ref<bool(const Layout &)> IsLegal) {
+  Profile Sample = sampleOf(Space);
+  std::vector<Scored> Entries;
+  auto Consider = [&](const Layout &Arrangement) {
+    if (Arrangement.isValid() && IsLegal(Arrangement))
+      Entries.push_back({Arrangement, costOf(Sample, Arrangement)});
+  };
+  std::vector<XorField> Fields = xorFields(Space.Bytes);
+  for (const XorField &Field : Fields)
+    Consider(Swizzle{{Field}});
+  sortByRank(Entries);
+
+  // Strides that double can need more bits than one field holds.
+  size_t Seeds = Entries.empty() || Entries.front().Total.excess() == 0 ? 0 : FieldsToExtend;
+  for (size_t Seed = 0, Singles = Entries.size(); Seed < std::min(Seeds, Singles); ++Seed) {
+    XorField First = Entries[Seed].Arrangement.swizzle()->Fields.front();
+    for (const XorField &Second : Fields)
+      if (Second.From != First.From || Second.To != First.To)
+        Consider(Swizzle{{First, Second}});
+  }
+  llvm::for_each(paddings(Space), Consider);
+  sortByRank(Entries);
+  return Entries;
+}
+
+std::optional<Cost> costIfBetter(const SearchSpace &Space, llvm::ArrayRef<Cost> Declared,
+                                 const Layout &Arrangement) {
+  Cost Total;
+  bool Better = false;
+  for (auto [Accesses, Before] : llvm::zip(Space.Profiles, Declared)) {
+    Cost After = costOf(*Accesses, Arrangement);
+    if (After.Wavefronts > Before.Wavefronts)
+      return std::nullopt;
+    Better |= After.Wavefronts < Before.Wavefronts;
+    Total.add(After);
+  }
+  return Better ? std::optional(Total) : std::nullopt;
+}
+
+} // namespace
+
+std::vector<Layout> searchLayouts(const SearchSpace &Space,
+                                  llvm::function_ref<bool(const Layout &)> IsLegal) {
+  auto Declared = llvm::map_to_vector(
+      Space.Profiles, [](const Profile *Accesses) { return costOf(*Accesses, Layout()); });
+
+  std::vector<Scored> Finalists;
+  std::map<std::pair<bool, bool>, size_t> Tried;
+  for (const Scored &Entry : rankOnSample(Space, IsLegal))
+    if (++Tried[familyOf(Entry.Arrangement)] <= FinalistsPerFamily)
+      if (std::optional<Cost> Total = costIfBetter(Space, Declared, Entry.Arrangement))
+        Finalists.push_back({Entry.Arrangement, *Total});
+  sortByRank(Finalists);
+
+  std::vector<Layout> Best;
+  for (const Scored &Entry : Finalists) {
+    auto SameFamily = [&](const Layout &Other) {
+      return familyOf(Other) == familyOf(Entry.Arrangement);
+    };
+    if (Best.size() < MaxResults && llvm::none_of(Best, SameFamily))
+      Best.push_back(Entry.Arrangement);
+  }
+  return Best;
+}
+
+} // namespace warpfit

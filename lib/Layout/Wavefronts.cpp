@@ -1,0 +1,55 @@
+#include "warpfit/Layout/Wavefronts.h"
+
+#include <algorithm>
+
+namespace warpfit {
+
+static bool pairsAgree(const WarpAccess &Access, unsigned Distance) {
+  for (unsigned Lane = 0; Lane < WarpSize; ++Lane) {
+    unsigned Partner = Lane ^ Distance;
+    if (Access.isActive(Lane) && Access.isActive(Partner) &&
+        Access.Offsets[Lane] != Access.Offsets[Partner])
+      return false;
+  }
+  return true;
+}
+
+static unsigned lanesPerPhase(const WarpAccess &Access) {
+  if (Access.Bytes <= BankBytes)
+    return WarpSize;
+  unsigned Lanes = BankCount * BankBytes / Access.Bytes;
+  bool Paired = Access.Kind == AccessKind::Load && (pairsAgree(Access, 1) || pairsAgree(Access, 2));
+  return Paired ? 2 * Lanes : Lanes;
+}
+
+/// Accesses are aligned, so a wide one's first word stands for all of its words.
+static unsigned fullestBank(const WarpAccess &Access, unsigned FirstLane, unsigned Lanes) {
+  std::array<uint8_t, BankCount> Counts{};
+  std::array<std::array<uint32_t, WarpSize>, BankCount> Words;
+  unsigned Fullest = 0;
+  for (unsigned Lane = FirstLane; Lane < FirstLane + Lanes; ++Lane) {
+    if (!Access.isActive(Lane))
+      continue;
+    uint32_t Word = Access.Offsets[Lane] / BankBytes;
+    unsigned Bank = Word % BankCount;
+    auto *End = Words[Bank].begin() + Counts[Bank];
+    if (std::find(Words[Bank].begin(), End, Word) == End) {
+      *End = Word;
+      Fullest = std::max<unsigned>(Fullest, ++Counts[Bank]);
+    }
+  }
+  return Fullest;
+}
+
+Cost costOf(const WarpAccess &Access) {
+  Cost Total{.Instructions = 1};
+  unsigned Lanes = lanesPerPhase(Access);
+  for (unsigned First = 0; First < WarpSize; First += Lanes) {
+    unsigned Wavefronts = fullestBank(Access, First, Lanes);
+    Total.Wavefronts += Wavefronts;
+    Total.Ideal += Wavefronts != 0 ? 1 : 0;
+  }
+  return Total;
+}
+
+} // namespace warpfit
