@@ -1,0 +1,46 @@
+// Scratch folders and child processes.
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+#include <utility>
+
+namespace warpfit {
+
+/// A private temporary folder, removed with all that it holds.
+class ScratchFolder {
+public:
+  static llvm::Expected<ScratchFolder> create();
+
+  ScratchFolder(ScratchFolder &&Other) noexcept : Path(std::exchange(Other.Path, {})) {}
+  ScratchFolder &operator=(ScratchFolder &&) = delete;
+  ~ScratchFolder();
+
+  const std::string &path() const { return Path; }
+  std::string file(const llvm::Twine &Name) const { return (Path + "/" + Name).str(); }
+
+private:
+  explicit ScratchFolder(std::string Path) : Path(std::move(Path)) {}
+
+  std::string Path;
+};
+
+struct ProcessResult {
+  int ExitCode = 0;
+  /// Standard output and standard error together.
+  std::string Output;
+};
+
+/// Runs a program without a shell. `Variables` are `NAME=value` words, added to the environment.
+llvm::Expected<ProcessResult> runProcess(llvm::ArrayRef<std::string> Command,
+                                         llvm::ArrayRef<std::string> Variables = {});
+
+llvm::Expected<std::string> readFile(const llvm::Twine &Path);
+llvm::Error writeFile(const llvm::Twine &Path, llvm::StringRef Bytes);
+
+/// A path below the folder that holds warpfit's `bin`, `include` and `lib`.
+std::string installedPath(llvm::StringRef Relative);
+
+} // namespace warpfit

@@ -1,0 +1,17 @@
+// Where a kernel's PTX rounds. nvcc fuses a product into a sum when it can, which saves a rounding,
+// so two kernels with the same arithmetic can give different bits.
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <set>
+#include <string>
+
+namespace warpfit {
+
+/// Describes each product in a kernel: its source line, what it multiplies, whether it is fused and,
+/// where two products meet in one sum, which of them. Unrolling does not change the result.
+std::set<std::string> roundingOf(llvm::ArrayRef<std::string> Ptx, llvm::StringRef Symbol);
+
+} // namespace warpfit

@@ -1,0 +1,72 @@
+#include "warpfit/Nvcc/Process.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+#include <unistd.h>
+
+namespace warpfit {
+
+llvm::Expected<ScratchFolder> ScratchFolder::create() {
+  llvm::SmallString<128> Path;
+  if (std::error_code Failure = llvm::sys::fs::createUniqueDirectory("warpfit", Path))
+    return llvm::createStringError("cannot make a temporary folder: " + Failure.message());
+  return ScratchFolder(Path.str().str());
+}
+
+ScratchFolder::~ScratchFolder() {
+  if (!Path.empty())
+    std::ignore = llvm::sys::fs::remove_directories(Path);
+}
+
+llvm::Expected<ProcessResult> runProcess(llvm::ArrayRef<std::string> Command,
+                                         llvm::ArrayRef<std::string> Variables) {
+  llvm::Expected<ScratchFolder> Scratch = ScratchFolder::create();
+  if (!Scratch)
+    return Scratch.takeError();
+
+  llvm::SmallVector<llvm::StringRef> Words(Command), Environment(Variables);
+  for (char **Entry = environ; *Entry; ++Entry) {
+    auto SameName = [&](llvm::StringRef Added) {
+      return Added.split('=').first == llvm::StringRef(*Entry).split('=').first;
+    };
+    if (llvm::none_of(Variables, SameName))
+      Environment.push_back(*Entry);
+  }
+
+  std::string Log = Scratch->file("output"), Problem;
+  bool NotStarted = false;
+  int ExitCode = llvm::sys::ExecuteAndWait(Words.front(), Words, Environment, {"", Log, Log}, 0, 0,
+                                           &Problem, &NotStarted);
+  if (NotStarted)
+    return llvm::createStringError("cannot run " + Command.front() + ": " + Problem);
+  llvm::Expected<std::string> Output = readFile(Log);
+  if (!Output)
+    return Output.takeError();
+  return ProcessResult{ExitCode, std::move(*Output)};
+}
+
+llvm::Expected<std::string> readFile(const llvm::Twine &Path) {
+  auto Buffer = llvm::MemoryBuffer::getFile(Path);
+  if (!Buffer)
+    return llvm::createFileError(Path, Buffer.getError());
+  return (*Buffer)->getBuffer().str();
+}
+
+llvm::Error writeFile(const llvm::Twine &Path, llvm::StringRef Bytes) {
+  return llvm::writeToOutput(Path.str(), [&](llvm::raw_ostream &Out) {
+    Out << Bytes;
+    return llvm::Error::success();
+  });
+}
+
+std::string installedPath(llvm::StringRef Relative) {
+  std::string Program = llvm::sys::fs::getMainExecutable("", nullptr);
+  llvm::StringRef Root = llvm::sys::path::parent_path(llvm::sys::path::parent_path(Program));
+  return (Root + "/" + Relative).str();
+}
+
+} // namespace warpfit
