@@ -1,0 +1,35 @@
+// The parts of a function's text that a copy of it has to change.
+#pragma once
+
+#include "warpfit/Edit/EditSet.h"
+
+namespace warpfit {
+
+struct FunctionText {
+  /// From `template` or the first attribute to the closing brace or, in a prototype, parenthesis.
+  Span Whole;
+  Span Name;
+  /// Between the parentheses.
+  Span Parameters;
+  /// Between the angle brackets after `template`.
+  std::optional<Span> TemplateParameters;
+
+  /// `Written` is a declaration as it stands in the source, not an instantiation.
+  static llvm::Expected<FunctionText> of(const Unit &Parsed, const clang::FunctionDecl &Written);
+
+  /// Makes the function a template, or gives it more parameters after those that it has.
+  void addTemplateParameters(EditSet &Edits, const llvm::Twine &Added) const;
+};
+
+/// Refuses a function whose copy would not behave like it, or could not stand beside it.
+llvm::Error checkCopyable(const Unit &Parsed, const clang::FunctionDecl &Function);
+
+/// `Wanted`, with a number after it if the translation unit already has that identifier.
+std::string unusedName(const Unit &Parsed, const std::string &Wanted,
+                       llvm::function_ref<bool(const std::string &)> IsTaken = {});
+
+/// Templates cannot have C linkage, so a declaration beside an extern "C" one needs its own.
+std::string withCxxLinkage(const clang::FunctionDecl &Beside, const Span &File,
+                           const std::string &Declarations);
+
+} // namespace warpfit

@@ -1,0 +1,34 @@
+// What a pass is given, and what it returns.
+#pragma once
+
+#include "warpfit/Edit/EditSet.h"
+#include "warpfit/Report/Finding.h"
+
+#include <functional>
+
+namespace warpfit {
+
+struct PassInput {
+  const Unit &Parsed;
+  /// False for the kernels that `--only` and `--skip` leave out.
+  std::function<bool(const Kernel &)> IsSelected;
+  /// Whether the output can hold a changed copy of the file at this real path.
+  std::function<bool(llvm::StringRef)> CanEdit;
+  uint64_t StepLimit = 0;
+
+  /// Refuses edits that reach a file which cannot be changed.
+  llvm::Error checkEditable(const EditSet &Edits) const {
+    for (const Span &File : Edits.files())
+      if (!CanEdit(File.Path))
+        return refuse(Parsed.refusal(Reason::Header, Parsed.locate(File.Start).File, File.Start));
+    return llvm::Error::success();
+  }
+};
+
+struct PassResult {
+  std::vector<Finding> Findings;
+  /// Of all fixable findings so far.
+  EditSet Edits;
+};
+
+} // namespace warpfit

@@ -1,0 +1,11 @@
+// Makes Clang see the code that nvcc compiles.
+#pragma once
+
+#include "warpfit/Nvcc/Compilation.h"
+
+namespace warpfit {
+
+/// The arguments of a Clang that parses the device side, program name first.
+std::vector<std::string> clangCommand(const Compilation &Job);
+
+} // namespace warpfit

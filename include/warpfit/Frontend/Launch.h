@@ -1,0 +1,23 @@
+// Where a kernel is launched, and how.
+#pragma once
+
+#include "warpfit/Frontend/Unit.h"
+
+namespace warpfit {
+
+struct Launch {
+  /// A `<<<>>>` expression, or a call of the runtime API such as cudaLaunchKernel.
+  const clang::CallExpr *Expression = nullptr;
+  /// Null where the launch keeps them out of sight.
+  const clang::Expr *Block = nullptr;
+  const clang::Expr *DynamicBytes = nullptr;
+  llvm::ArrayRef<const clang::Expr *> Arguments;
+};
+
+/// A use of the kernel's address that may launch it gives a launch of which nothing is known.
+std::vector<Launch> launchesOf(const Unit &Parsed, const Kernel &Launched);
+
+/// The block size that `__launch_bounds__` allows.
+std::optional<unsigned> launchBound(const Unit &Parsed, const Kernel &Launched);
+
+} // namespace warpfit

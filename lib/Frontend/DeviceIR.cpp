@@ -1,0 +1,123 @@
+#include "warpfit/Frontend/DeviceIR.h"
+
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+namespace warpfit {
+namespace {
+
+using namespace llvm;
+
+std::unique_ptr<TargetMachine> targetFor(const Module &IR, StringRef Architecture) {
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  std::string Unused;
+  const Target *Nvptx = TargetRegistry::lookupTarget(IR.getTargetTriple(), Unused);
+  return std::unique_ptr<TargetMachine>(Nvptx->createTargetMachine(
+      IR.getTargetTriple(), Architecture, "", TargetOptions(), std::nullopt));
+}
+
+void runPasses(Module &IR, StringRef Architecture, StringRef Pipeline) {
+  std::unique_ptr<TargetMachine> Machine = targetFor(IR, Architecture);
+  PipelineTuningOptions Tuning;
+  Tuning.LoopVectorization = Tuning.SLPVectorization = Tuning.LoopInterleaving = false;
+  PassBuilder Builder(Machine.get(), Tuning);
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Cycles;
+  ModuleAnalysisManager Modules;
+  Builder.registerModuleAnalyses(Modules);
+  Builder.registerCGSCCAnalyses(Cycles);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerLoopAnalyses(Loops);
+  Builder.crossRegisterProxies(Loops, Functions, Cycles, Modules);
+  ModulePassManager Passes;
+  cantFail(Builder.parsePassPipeline(Passes, Pipeline));
+  Passes.run(IR, Modules);
+}
+
+/// libdevice is not linked. Its functions touch no memory unless they take a pointer.
+void describeDeviceLibrary(Function &Declared) {
+  if (!Declared.getName().starts_with("__nv_") || Declared.getName().contains("_impl"))
+    return;
+  auto IsPointer = [](const Argument &Each) { return Each.getType()->isPointerTy(); };
+  if (none_of(Declared.args(), IsPointer))
+    Declared.setDoesNotAccessMemory();
+  else
+    Declared.setOnlyAccessesArgMemory();
+  Declared.setWillReturn();
+  Declared.setDoesNotThrow();
+}
+
+std::unique_ptr<Module> prepare(const Unit &Parsed, ArrayRef<std::string> Kernels,
+                                StringRef KeptCall) {
+  std::unique_ptr<Module> IR = CloneModule(Parsed.module());
+  removeFromUsedLists(*IR, [](Constant *) { return true; });
+  for (Function &Each : *IR) {
+    if (Each.isDeclaration()) {
+      describeDeviceLibrary(Each);
+      continue;
+    }
+    Each.setComdat(nullptr);
+    Each.removeFnAttr(Attribute::OptimizeNone);
+    Each.removeFnAttr(Attribute::NoInline);
+    Each.removeFnAttr(Attribute::AlwaysInline);
+    if (!KeptCall.empty() && demangledName(Each.getName()) == KeptCall) {
+      Each.deleteBody();
+    } else if (is_contained(Kernels, Each.getName())) {
+      Each.setLinkage(GlobalValue::ExternalLinkage);
+    } else {
+      Each.setLinkage(GlobalValue::InternalLinkage);
+      Each.addFnAttr(Attribute::AlwaysInline);
+    }
+  }
+  // A shared array that the optimizer owns may be split or dropped.
+  for (GlobalVariable &Variable : IR->globals())
+    if (Variable.hasInitializer() && isa<UndefValue>(Variable.getInitializer())) {
+      Variable.setComdat(nullptr);
+      Variable.setLinkage(GlobalValue::ExternalLinkage);
+    }
+  return IR;
+}
+
+/// The name under which the preprocessor found one of the user's files. Empty for other files.
+StringRef usersFile(const Unit &Parsed, StringRef Path) {
+  const clang::SourceManager &Sources = Parsed.sources();
+  clang::OptionalFileEntryRef File = Sources.getFileManager().getOptionalFileRef(Path);
+  clang::SourceLocation Start =
+      File ? Sources.getLocForStartOfFile(Sources.translateFile(*File)) : clang::SourceLocation();
+  return Start.isInvalid() || Sources.isInSystemHeader(Start) ? "" : Sources.getFilename(Start);
+}
+
+} // namespace
+
+std::unique_ptr<Module> flattenedModule(const Unit &Parsed, ArrayRef<std::string> Kernels,
+                                        StringRef KeptCall) {
+  std::unique_ptr<Module> IR = prepare(Parsed, Kernels, KeptCall);
+  runPasses(*IR, Parsed.job().Architecture,
+            "globaldce,always-inline,globaldce,function(sroa<preserve-cfg>,sroa<preserve-cfg>,"
+            "sccp,unreachableblockelim,dce)");
+  return IR;
+}
+
+std::unique_ptr<Module> optimizedModule(const Unit &Parsed, ArrayRef<std::string> Kernels) {
+  std::unique_ptr<Module> IR = prepare(Parsed, Kernels, "");
+  runPasses(*IR, Parsed.job().Architecture,
+            "globaldce,always-inline,default<O3>,function(loop-simplify,lcssa)");
+  return IR;
+}
+
+Location locate(const Unit &Parsed, const Instruction &Instruction) {
+  for (const DILocation *At = Instruction.getDebugLoc(); At; At = At->getInlinedAt())
+    if (StringRef File = usersFile(Parsed, At->getFilename()); At->getLine() != 0 && !File.empty())
+      return {File.str(), At->getLine(), At->getColumn()};
+  return {};
+}
+
+} // namespace warpfit

@@ -1,0 +1,53 @@
+#include "warpfit/Frontend/Dialect.h"
+
+#include "warpfit/Nvcc/Process.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Program.h"
+
+namespace warpfit {
+
+/// The host compiler's own headers, such as omp.h. They come last, or they break Clang's.
+static std::string hostCompilerHeaders(const Compilation &Job) {
+  llvm::ErrorOr<std::string> Compiler = llvm::sys::findProgramByName(Job.HostCompiler);
+  if (!Compiler)
+    return "";
+  std::optional<ProcessResult> Answer =
+      llvm::expectedToOptional(runProcess({*Compiler, "-print-file-name=include"}));
+  return Answer ? llvm::StringRef(Answer->Output).trim().str() : "";
+}
+
+std::vector<std::string> clangCommand(const Compilation &Job) {
+  std::vector<std::string> Command = {"clang++",
+                                      "-fsyntax-only",
+                                      "-x",
+                                      "cuda",
+                                      "--cuda-device-only",
+                                      "--cuda-path=" + Job.Toolkit,
+                                      "--cuda-gpu-arch=" + Job.Architecture,
+                                      "-nocudalib",
+                                      "-Xclang",
+                                      "-target-sdk-version=12.9",
+                                      "-resource-dir",
+                                      WARPFIT_CLANG_RESOURCES,
+                                      "-O2",
+                                      "-w",
+                                      "-Wno-register",
+                                      "-Wno-c++11-narrowing",
+                                      "-Wno-missing-template-arg-list-after-template-kw",
+                                      "-Wno-reserved-user-defined-literal",
+                                      "-ferror-limit=5",
+                                      "-include",
+                                      installedPath("share/warpfit/nvcc-dialect.h")};
+  if (!Job.GnuVersion.empty())
+    Command.push_back("-fgnuc-version=" + Job.GnuVersion);
+  if (Job.Relocatable)
+    Command.emplace_back("-fgpu-rdc");
+  if (std::string Headers = hostCompilerHeaders(Job); !Headers.empty())
+    Command.insert(Command.end(), {"-idirafter", Headers});
+  llvm::append_range(Command, Job.PreprocessorFlags);
+  Command.insert(Command.end(), {"--", Job.Source});
+  return Command;
+}
+
+} // namespace warpfit

@@ -1,0 +1,52 @@
+#include "warpfit/Frontend/Tokens.h"
+
+namespace warpfit {
+
+using namespace clang;
+
+std::vector<Token> writtenTokens(const Unit &Parsed, SourceRange Range) {
+  const SourceManager &Sources = Parsed.sources();
+  auto [File, Offset] = Sources.getDecomposedLoc(Range.getBegin());
+  StringRef Bytes = Sources.getBufferData(File);
+  Lexer Raw(Sources.getLocForStartOfFile(File), Parsed.context().getLangOpts(), Bytes.begin(),
+            Bytes.begin() + Offset, Bytes.end());
+  std::vector<Token> Tokens;
+  for (Token Next;
+       Raw.LexFromRawLexer(Next), Next.isNot(tok::eof) && Next.getLocation() < Range.getEnd();)
+    Tokens.push_back(Next);
+  return Tokens;
+}
+
+llvm::StringSet<> namesIn(const Unit &Parsed, SourceRange Range) {
+  Preprocessor &Lexing = Parsed.preprocessor();
+  SmallVector<const IdentifierInfo *> Pending;
+  for (const Token &Each : writtenTokens(Parsed, Range))
+    if (Each.is(tok::raw_identifier))
+      Pending.push_back(Lexing.getIdentifierInfo(Each.getRawIdentifier()));
+
+  llvm::StringSet<> Names;
+  while (!Pending.empty()) {
+    const IdentifierInfo *Name = Pending.pop_back_val();
+    if (!Name || !Names.insert(Name->getName()).second)
+      continue;
+    for (const MacroDirective *Directive = Lexing.getLocalMacroDirectiveHistory(Name); Directive;
+         Directive = Directive->getPrevious())
+      if (const auto *Definition = dyn_cast<DefMacroDirective>(Directive))
+        for (const Token &Each : Definition->getInfo()->tokens())
+          if (!llvm::is_contained(Definition->getInfo()->params(), Each.getIdentifierInfo()))
+            Pending.push_back(Each.getIdentifierInfo());
+  }
+  return Names;
+}
+
+SourceRange expandedRange(const Unit &Parsed, SourceRange Tokens) {
+  return Lexer::getAsCharRange(Parsed.sources().getExpansionRange(Tokens), Parsed.sources(),
+                               Parsed.context().getLangOpts())
+      .getAsRange();
+}
+
+bool encloses(const Unit &Parsed, SourceRange Outer, SourceLocation Inner) {
+  return Parsed.sources().isPointWithin(Inner, Outer.getBegin(), Outer.getEnd());
+}
+
+} // namespace warpfit

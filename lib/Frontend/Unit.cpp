@@ -1,0 +1,77 @@
+#include "warpfit/Frontend/Unit.h"
+
+#include "clang/AST/Attr.h"
+#include "clang/AST/GlobalDecl.h"
+#include "clang/AST/Mangle.h"
+
+namespace warpfit {
+
+using namespace clang;
+
+static bool isGenerated(const FunctionDecl &Function) {
+  return llvm::any_of(Function.parameters(), [](const ParmVarDecl *Parameter) {
+    const RecordDecl *Record = Parameter->getType()->getAsRecordDecl();
+    return Record && belongsToRuntime(*Record);
+  });
+}
+
+Unit::Unit(const Compilation &Job, ASTContext &Context, Preprocessor &Lexing,
+           const PreprocessorLog &Log, CodeGenerator &Generator)
+    : Job(Job), Context(Context), Lexing(Lexing), Log(Log), Generator(Generator), Names(Context) {
+  PrintingPolicy Policy = Context.getPrintingPolicy();
+  Policy.SuppressUnwrittenScope = true;
+  for (const FunctionDecl *Function : Names.functions()) {
+    if (!Function->hasAttr<CUDAGlobalAttr>() || isGenerated(*Function))
+      continue;
+    Kernel &Found = Kernels.emplace_back(Function);
+    llvm::raw_string_ostream Name(Found.Name);
+    Function->getNameForDiagnostic(Name, Policy, /*Qualified=*/true);
+    Found.Symbol = Generator.GetMangledName(GlobalDecl(Function, KernelReferenceKind::Kernel));
+  }
+}
+
+std::string Unit::symbolOf(const VarDecl &Variable) const {
+  return Generator.GetMangledName(&Variable).str();
+}
+
+Location Unit::locate(SourceLocation At) const {
+  PresumedLoc Found = sources().getPresumedLoc(sources().getFileLoc(At));
+  if (Found.isInvalid())
+    return {};
+  return {Found.getFilename(), Found.getLine(), Found.getColumn()};
+}
+
+const Annotation *Unit::annotation(AnnotationKind Kind, SourceRange Range) const {
+  auto LineOf = [&](SourceLocation At) {
+    return std::pair(sources().getFileID(sources().getExpansionLoc(At)),
+                     sources().getExpansionLineNumber(At));
+  };
+  auto Last = LineOf(Range.getEnd());
+  for (auto Each = Log.Annotations.lower_bound(LineOf(Range.getBegin()));
+       Each != Log.Annotations.end() && Each->first <= Last; ++Each)
+    if (Each->second.Kind == Kind)
+      return &Each->second;
+  return nullptr;
+}
+
+const Annotation *Unit::annotation(AnnotationKind Kind, const DeclaratorDecl &Declared) const {
+  const auto *Function = dyn_cast<FunctionDecl>(&Declared);
+  if (!Function)
+    return annotation(Kind, {Declared.getBeginLoc(), Declared.getLocation()});
+  const FunctionDecl &Written = writtenFormOf(*Function);
+  const Decl *Outermost = Written.getDescribedFunctionTemplate();
+  return annotation(
+      Kind, {(Outermost ? Outermost : &Written)->getBeginLoc(), Written.getBody()->getBeginLoc()});
+}
+
+bool belongsToRuntime(const Decl &Declared) {
+  for (const DeclContext *Scope = Declared.getDeclContext(); Scope; Scope = Scope->getParent())
+    if (const auto *Namespace = dyn_cast<NamespaceDecl>(Scope))
+      if (Namespace->getName() == "warpfit")
+        return true;
+  return false;
+}
+
+std::string quoted(const NamedDecl &Declared) { return "'" + Declared.getNameAsString() + "'"; }
+
+} // namespace warpfit

@@ -1,0 +1,15 @@
+// Clang reads this before the user's source, to close the gaps between its CUDA and nvcc's.
+#pragma clang system_header
+
+// Code that asks which compiler it has must get the answer that it gets from nvcc.
+#undef __clang__
+#undef __CUDA__
+#undef __NVPTX__
+#undef __CUDACC__
+#define __CUDACC__ 1
+
+// nvcc declares min and max for the host too.
+template <class A, class B>
+__host__ auto min(A First, B Second) -> decltype(+(First < Second ? First : Second));
+template <class A, class B>
+__host__ auto max(A First, B Second) -> decltype(+(First < Second ? First : Second));
