@@ -1,0 +1,61 @@
+// Turns the addresses that warps touch into a profile for each region.
+#pragma once
+
+#include "Program.h"
+
+#include "warpfit/Trace/Trace.h"
+
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/MapVector.h"
+
+#include <map>
+
+namespace warpfit {
+
+class Collector {
+public:
+  Collector(const Program &Steps, const Scenario &Launch, llvm::ArrayRef<Region> Regions);
+
+  void touch(const Step &At, const Step::Touch &Touch, const Lanes &Address, const Lanes &Stride,
+             uint32_t Active);
+  /// Ends a run of instructions within which ptxas can merge accesses.
+  void flush();
+
+  bool leavesBounds() const { return Result.LeavesBounds; }
+  /// Adds a basic block that a warp ran.
+  void noteBlock(const Block &Ran) {
+    Result.Instructions += Ran.Weight;
+    Result.GlobalBytes += uint64_t(Ran.GlobalBytes) * WarpSize;
+  }
+  KernelTrace finish();
+
+private:
+  struct Pending {
+    unsigned Region;
+    ProfiledAccess Profiled;
+    const llvm::Instruction *Instruction;
+    bool Writes;
+  };
+
+  struct Tally {
+    std::map<std::tuple<WarpAccess, unsigned, unsigned>, std::pair<uint64_t, Cost>> Counts;
+    llvm::MapVector<const llvm::Instruction *, ConflictSite> Sites;
+    llvm::BitVector Words;
+  };
+
+  void place(const Step &At, const Step::Touch &Touch, const Lanes &Address, uint32_t Active);
+  void placeInVariable(const Step &At, const Step::Touch &Touch, unsigned Variable,
+                       const Lanes &Address, uint32_t Active);
+  void holdForMerging(Pending Access, unsigned Bytes);
+  void splitUnmerged(const Pending &Run, unsigned Start, unsigned Bytes);
+  void count(const Pending &Access);
+
+  const Program &Steps;
+  llvm::ArrayRef<Region> Regions;
+  unsigned DynamicBytes;
+  std::vector<Pending> Runs;
+  std::vector<Tally> Tallies;
+  KernelTrace Result;
+};
+
+} // namespace warpfit

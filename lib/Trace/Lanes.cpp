@@ -1,0 +1,213 @@
+#include "Lanes.h"
+
+#include "warpfit/Trace/MemoryAccess.h"
+
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+#include <bit>
+
+namespace warpfit {
+namespace {
+
+using namespace llvm;
+
+/// Operands come as they are stored, with the width that gives them their sign.
+struct Pair {
+  uint64_t A;
+  uint64_t B;
+  unsigned Bits;
+
+  int64_t signedA() const { return SignExtend64(A, Bits); }
+  int64_t signedB() const { return SignExtend64(B, Bits); }
+};
+
+using Formula = uint64_t (*)(Pair);
+
+Formula arithmetic(unsigned Opcode) {
+  switch (Opcode) {
+  case Instruction::Add:
+    return [](Pair X) { return X.A + X.B; };
+  case Instruction::Sub:
+    return [](Pair X) { return X.A - X.B; };
+  case Instruction::Mul:
+    return [](Pair X) { return X.A * X.B; };
+  case Instruction::UDiv:
+    return [](Pair X) { return X.B != 0 ? X.A / X.B : 0; };
+  case Instruction::URem:
+    return [](Pair X) { return X.B != 0 ? X.A % X.B : 0; };
+  case Instruction::SDiv:
+    return [](Pair X) { return X.signedB() > 0 ? uint64_t(X.signedA() / X.signedB()) : 0; };
+  case Instruction::SRem:
+    return [](Pair X) { return X.signedB() > 0 ? uint64_t(X.signedA() % X.signedB()) : 0; };
+  case Instruction::Shl:
+    return [](Pair X) { return X.A << (X.B % 64); };
+  case Instruction::LShr:
+    return [](Pair X) { return X.A >> (X.B % 64); };
+  case Instruction::AShr:
+    return [](Pair X) { return uint64_t(X.signedA() >> (X.B % 64)); };
+  case Instruction::And:
+    return [](Pair X) { return X.A & X.B; };
+  case Instruction::Or:
+    return [](Pair X) { return X.A | X.B; };
+  case Instruction::Xor:
+    return [](Pair X) { return X.A ^ X.B; };
+  case Instruction::SExt:
+    return [](Pair X) { return uint64_t(X.signedA()); };
+  default:
+    return nullptr;
+  }
+}
+
+Formula comparison(CmpInst::Predicate Predicate) {
+  switch (Predicate) {
+  case CmpInst::ICMP_EQ:
+    return [](Pair X) -> uint64_t { return X.A == X.B; };
+  case CmpInst::ICMP_NE:
+    return [](Pair X) -> uint64_t { return X.A != X.B; };
+  case CmpInst::ICMP_ULT:
+    return [](Pair X) -> uint64_t { return X.A < X.B; };
+  case CmpInst::ICMP_ULE:
+    return [](Pair X) -> uint64_t { return X.A <= X.B; };
+  case CmpInst::ICMP_UGT:
+    return [](Pair X) -> uint64_t { return X.A > X.B; };
+  case CmpInst::ICMP_UGE:
+    return [](Pair X) -> uint64_t { return X.A >= X.B; };
+  case CmpInst::ICMP_SLT:
+    return [](Pair X) -> uint64_t { return X.signedA() < X.signedB(); };
+  case CmpInst::ICMP_SLE:
+    return [](Pair X) -> uint64_t { return X.signedA() <= X.signedB(); };
+  case CmpInst::ICMP_SGT:
+    return [](Pair X) -> uint64_t { return X.signedA() > X.signedB(); };
+  default:
+    return [](Pair X) -> uint64_t { return X.signedA() >= X.signedB(); };
+  }
+}
+
+/// LLVM's intrinsics and libdevice's functions, without prefix and type.
+Formula library(StringRef Name) {
+  if (!Name.consume_front("llvm."))
+    Name.consume_front("__nv_");
+  return StringSwitch<Formula>(Name.rsplit(".i").first)
+      .Cases({"smin", "min", "llmin"}, [](Pair X) { return X.signedA() < X.signedB() ? X.A : X.B; })
+      .Cases({"smax", "max", "llmax"}, [](Pair X) { return X.signedA() < X.signedB() ? X.B : X.A; })
+      .Cases({"umin", "ullmin"}, [](Pair X) { return std::min(X.A, X.B); })
+      .Cases({"umax", "ullmax"}, [](Pair X) { return std::max(X.A, X.B); })
+      .Cases({"mul24", "umul24"}, arithmetic(Instruction::Mul))
+      .Case("abs", [](Pair X) { return X.signedA() < 0 ? 0 - uint64_t(X.signedA()) : X.A; })
+      .Case("usub.sat", [](Pair X) { return X.A > X.B ? X.A - X.B : 0; })
+      .Cases({"ctpop", "popc"}, [](Pair X) { return uint64_t(std::popcount(X.A)); })
+      .Cases({"ctlz", "clz"}, [](Pair X) { return uint64_t(X.Bits - std::bit_width(X.A)); })
+      .Case("ffs", [](Pair X) { return X.A != 0 ? uint64_t(std::countr_zero(X.A)) + 1 : 0; })
+      .Cases({"bitreverse", "brev"}, [](Pair X) { return reverseBits(X.A) >> (64 - X.Bits); })
+      .Default(nullptr);
+}
+
+Formula formulaOf(const Instruction &Operation) {
+  if (convertedAddress(Operation))
+    return [](Pair X) { return X.A; };
+  if (const auto *Compare = dyn_cast<ICmpInst>(&Operation))
+    return comparison(Compare->getPredicate());
+  if (const auto *Call = dyn_cast<CallBase>(&Operation))
+    return library(Call->getCalledOperand()->getName());
+  return arithmetic(Operation.getOpcode());
+}
+
+/// Whether an unknown shift of an operand only shifts the result.
+bool keepsShift(const Instruction &Operation, const Lanes &A, const Lanes &B, uint32_t Active) {
+  auto IsConstant = [&](const Lanes &Each) { return !Each.Shifted && Each.isUniform(Active); };
+  switch (Operation.getOpcode()) {
+  case Instruction::Add:
+  case Instruction::Sub:
+    return true;
+  case Instruction::Or:
+    return cast<PossiblyDisjointInst>(Operation).isDisjoint();
+  case Instruction::Mul:
+    return IsConstant(A) || IsConstant(B);
+  case Instruction::Shl:
+    return IsConstant(B);
+  default:
+    return Operation.isCast() || convertedAddress(Operation);
+  }
+}
+
+unsigned bitsOf(const Type &Of) {
+  return Of.isIntegerTy() ? std::min(Of.getIntegerBitWidth(), 64U) : 64;
+}
+
+Lanes choose(const Lanes &Condition, const Lanes &IfTrue, const Lanes &IfFalse, uint32_t Active) {
+  uint32_t Decided = Condition.Shifted ? 0 : Condition.Known, False = 0;
+  for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
+    False |= uint32_t(Condition.Values[Lane] == 0) << Lane;
+  Lanes Result = IfTrue;
+  Result.assign(IfFalse, Active & Decided & False);
+  if (Condition.isUniform(Active))
+    Result.join(IfFalse, Active & ~Decided);
+  else
+    Result.Known &= Decided;
+  return Result;
+}
+
+} // namespace
+
+bool Lanes::isUniform(uint32_t Active) const {
+  if ((Known & Active) != Active)
+    return false;
+  for (uint32_t Rest = Active; Rest != 0; Rest &= Rest - 1)
+    if (Values[std::countr_zero(Rest)] != Values[std::countr_zero(Active)])
+      return false;
+  return true;
+}
+
+void Lanes::assign(const Lanes &From, uint32_t Active) {
+  if ((Known & ~Active) == 0) {
+    *this = From;
+    Known &= Active;
+    return;
+  }
+  for (uint32_t Rest = Active; Rest != 0; Rest &= Rest - 1)
+    Values[std::countr_zero(Rest)] = From.Values[std::countr_zero(Rest)];
+  Known = (Known & ~Active) | (From.Known & Active);
+  Shifted |= From.Shifted && Active != 0;
+}
+
+void Lanes::join(const Lanes &Other, uint32_t Active) {
+  if (Active == 0)
+    return;
+  Lanes Difference{.Known = Known & Other.Known};
+  for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
+    Difference.Values[Lane] = uint32_t(Values[Lane] - Other.Values[Lane]);
+  if (Difference.isUniform(Active))
+    Shifted |= Other.Shifted || Difference.Values[std::countr_zero(Active)] != 0;
+  else
+    Known &= ~Active;
+}
+
+Lanes evaluate(const Instruction &Operation, ArrayRef<const Lanes *> Operands, uint32_t Active) {
+  if (isa<SelectInst>(Operation))
+    return choose(*Operands[0], *Operands[1], *Operands[2], Active);
+
+  auto IsUniform = [&](const Lanes *Each) { return Each->isUniform(Active); };
+  auto Opaque = [&] {
+    bool SameInAllLanes = !Operands.empty() && all_of(Operands, IsUniform) &&
+                          (isa<LoadInst>(Operation) || !Operation.mayReadOrWriteMemory());
+    return SameInAllLanes ? Lanes::someUniform() : Lanes();
+  };
+  Formula Compute = Operands.empty() ? nullptr : formulaOf(Operation);
+  if (!Compute)
+    return Opaque();
+  const Lanes &A = *Operands.front(), &B = *Operands[Operands.size() > 1 ? 1 : 0];
+  Lanes Result{.Known = A.Known & B.Known, .Shifted = A.Shifted || B.Shifted};
+  if (Result.Shifted && !keepsShift(Operation, A, B, Active))
+    return Opaque();
+
+  unsigned Bits = bitsOf(*Operation.getOperand(0)->getType());
+  auto Mask = maskTrailingOnes<uint64_t>(bitsOf(*Operation.getType()));
+  if ((Result.Known & Active) != 0)
+    for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
+      Result.Values[Lane] = Compute({A.Values[Lane], B.Values[Lane], Bits}) & Mask;
+  return Result;
+}
+
+} // namespace warpfit

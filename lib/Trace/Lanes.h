@@ -1,0 +1,37 @@
+// The value of an integer or a pointer in each lane of a warp.
+#pragma once
+
+#include "warpfit/Layout/Wavefronts.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/IR/Instruction.h"
+
+namespace warpfit {
+
+constexpr uint32_t AllLanes = ~0U;
+
+struct Lanes {
+  /// Zero-extended from the value's width.
+  std::array<uint64_t, WarpSize> Values{};
+  uint32_t Known = 0;
+  /// The real values are these plus an unknown number that is the same in every lane.
+  bool Shifted = false;
+
+  static Lanes all(uint64_t Value) {
+    Lanes Result{.Known = AllLanes};
+    Result.Values.fill(Value);
+    return Result;
+  }
+  static Lanes someUniform() { return {.Known = AllLanes, .Shifted = true}; }
+
+  bool isUniform(uint32_t Active) const;
+  void assign(const Lanes &From, uint32_t Active);
+  /// Becomes what holds whether the lanes have this value or `Other`.
+  void join(const Lanes &Other, uint32_t Active);
+};
+
+/// The result of integer arithmetic, a comparison, a cast or a library function.
+Lanes evaluate(const llvm::Instruction &Operation, llvm::ArrayRef<const Lanes *> Operands,
+               uint32_t Active);
+
+} // namespace warpfit

@@ -1,0 +1,123 @@
+#include "warpfit/Trace/MemoryAccess.h"
+
+#include "warpfit/Trace/Assembly.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Regex.h"
+
+namespace warpfit {
+namespace {
+
+using namespace llvm;
+using Accesses = SmallVector<MemoryAccess, 2>;
+
+MemoryAccess block(const Value *Address, AccessKind Kind, unsigned Total, Align Alignment) {
+  auto Bytes =
+      unsigned(std::min<uint64_t>(commonAlignment(Alignment, Total).value(), WidestAccess));
+  return {.Address = Address,
+          .Kind = Kind,
+          .Writes = Kind != AccessKind::Load,
+          .Bytes = Bytes,
+          .TotalBytes = Total,
+          .Mergeable = true};
+}
+
+Accesses ofBlockCopy(const MemIntrinsic &Copy) {
+  const auto *Length = dyn_cast<ConstantInt>(Copy.getLength());
+  if (!Length || Length->isZero())
+    return {};
+  auto Total = unsigned(Length->getLimitedValue(UINT_MAX));
+  Accesses Result = {
+      block(Copy.getRawDest(), AccessKind::Store, Total, Copy.getDestAlign().valueOrOne())};
+  if (const auto *Transfer = dyn_cast<MemTransferInst>(&Copy))
+    Result.push_back(block(Transfer->getRawSource(), AccessKind::Load, Total,
+                           Transfer->getSourceAlign().valueOrOne()));
+  return Result;
+}
+
+Accesses ofAssembly(const CallBase &Call, const InlineAsm &Assembly) {
+  std::optional<AssemblyAccess> Found = sharedAccessIn(Assembly.getAsmString());
+  unsigned Outputs =
+      count_if(Assembly.ParseConstraints(), [](const InlineAsm::ConstraintInfo &Each) {
+        return Each.Type == InlineAsm::isOutput && !Each.isIndirect;
+      });
+  if (!Found || Found->Operand < Outputs)
+    return {};
+  unsigned Bytes = Found->Bytes;
+  if (std::optional<unsigned> Operand = Found->BytesOperand; Operand && *Operand >= Outputs)
+    if (const auto *Size = dyn_cast<ConstantInt>(Call.getArgOperand(*Operand - Outputs)))
+      Bytes = Size->getLimitedValue(WidestAccess);
+  return {{.Address = Call.getArgOperand(Found->Operand - Outputs),
+           .Kind = Found->Kind,
+           .Writes = Found->Writes,
+           .Bytes = Bytes,
+           .TotalBytes = Bytes,
+           .Lanes = Found->Lanes}};
+}
+
+/// The hardware moves a wmma tile in rows of 16 bytes, as it does for ldmatrix.
+Accesses ofTile(const CallBase &Call, StringRef Name) {
+  const Regex Form(
+      R"(wmma\.m([0-9]+)n([0-9]+)k([0-9]+)\.(load|store)\.([a-d])\.(row|col)\.stride\.[a-z]+([0-9]+))");
+  SmallVector<StringRef> Match;
+  unsigned M = 0, N = 0, K = 0, Bits = 0;
+  if (!Form.match(Name, &Match) || !to_integer(Match[1], M) || !to_integer(Match[2], N) ||
+      !to_integer(Match[3], K) || !to_integer(Match[7], Bits) || Bits < 8)
+    return {};
+  unsigned Rows = Match[5] == "b" ? K : M, Columns = Match[5] == "a" ? K : N;
+  if (Match[6] == "col")
+    std::swap(Rows, Columns);
+  return {{.Address = Call.getArgOperand(0),
+           .Kind = AccessKind::Matrix,
+           .Writes = Match[4] == "store",
+           .Bytes = WidestAccess,
+           .TotalBytes = Columns * Bits / 8,
+           .Stride = Call.getArgOperand(Call.arg_size() - 1),
+           .ElementBytes = Bits / 8,
+           .Rows = Rows}};
+}
+
+} // namespace
+
+Accesses accessesOf(const Instruction &Instruction) {
+  auto Typed = [&](const Value *Address, AccessKind Kind, Type *Moved, bool Mergeable) {
+    auto Total = unsigned(Instruction.getDataLayout().getTypeStoreSize(Moved));
+    MemoryAccess Access = block(Address, Kind, Total, Align(WidestAccess));
+    Access.Mergeable = Mergeable && Access.Bytes == Total;
+    return Accesses{Access};
+  };
+  if (const auto *Load = dyn_cast<LoadInst>(&Instruction))
+    return Typed(Load->getPointerOperand(), AccessKind::Load, Load->getType(), Load->isSimple());
+  if (const auto *Store = dyn_cast<StoreInst>(&Instruction))
+    return Typed(Store->getPointerOperand(), AccessKind::Store, Store->getValueOperand()->getType(),
+                 Store->isSimple());
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(Instruction))
+    return Typed(Instruction.getOperand(0), AccessKind::Atomic,
+                 Instruction.getOperand(1)->getType(), false);
+  if (const auto *Copy = dyn_cast<MemIntrinsic>(&Instruction))
+    return ofBlockCopy(*Copy);
+
+  const auto *Call = dyn_cast<CallBase>(&Instruction);
+  if (!Call)
+    return {};
+  if (const auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand()))
+    return ofAssembly(*Call, *Assembly);
+  StringRef Name = Call->getCalledOperand()->getName();
+  if (Name.starts_with("llvm.nvvm.atomic."))
+    return Typed(Call->getArgOperand(0), AccessKind::Atomic, Call->getType(), false);
+  return Name.starts_with("llvm.nvvm.wmma.") ? ofTile(*Call, Name) : Accesses();
+}
+
+const Value *convertedAddress(const Instruction &Instruction) {
+  if (isa<AddrSpaceCastInst, BitCastInst, PtrToIntInst, IntToPtrInst, TruncInst, ZExtInst,
+          FreezeInst>(Instruction))
+    return Instruction.getOperand(0);
+  const auto *Call = dyn_cast<CallBase>(&Instruction);
+  const auto *Assembly = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+  return Assembly && convertsAddress(Assembly->getAsmString()) ? Call->getArgOperand(0) : nullptr;
+}
+
+} // namespace warpfit

@@ -1,0 +1,40 @@
+#include "warpfit/Trace/Trace.h"
+
+#include "Warp.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/InstrTypes.h"
+
+namespace warpfit {
+
+Tracer::Tracer(llvm::Function &Kernel) : Steps(std::make_unique<Program>(Kernel)) {}
+Tracer::~Tracer() = default;
+
+unsigned Tracer::dimensions() const {
+  unsigned Dimensions = 1;
+  for (const llvm::Instruction &Each : llvm::instructions(Steps->kernel()))
+    if (const auto *Call = llvm::dyn_cast<llvm::CallBase>(&Each)) {
+      llvm::StringRef Name = Call->getCalledOperand()->getName();
+      if (Name.ends_with("sreg.tid.y") || Name.ends_with("sreg.tid.z"))
+        Dimensions = std::max(Dimensions, Name.ends_with("y") ? 2U : 3U);
+    }
+  return Dimensions;
+}
+
+std::optional<KernelTrace> Tracer::trace(const Scenario &Launch, llvm::ArrayRef<Region> Regions,
+                                         uint64_t StepLimit, bool StopAtBounds) const {
+  unsigned Warps = llvm::divideCeil(Launch.Block.threads(), WarpSize);
+  for (unsigned IterationCap : {128, 32, 8, 4, 2, 1}) {
+    Collector Accesses(*Steps, Launch, Regions);
+    bool Finished = true;
+    // The last warp is the likeliest to leave the bounds.
+    for (unsigned Number = Warps;
+         Finished && Number-- > 0 && !(StopAtBounds && Accesses.leavesBounds());)
+      Finished = Warp(*Steps, Launch, Number, IterationCap, Accesses).run(StepLimit / Warps);
+    if (Finished)
+      return Accesses.finish();
+  }
+  return std::nullopt;
+}
+
+} // namespace warpfit
