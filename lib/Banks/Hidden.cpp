@@ -1,0 +1,100 @@
+#include "Hidden.h"
+
+#include "warpfit/Frontend/Tokens.h"
+
+#include "clang/AST/ASTLambda.h"
+#include "clang/AST/Attr.h"
+
+namespace warpfit {
+namespace {
+
+using namespace clang;
+
+std::optional<Refusal> findUninstantiatedUse(const Unit &Parsed, const Uses &Found) {
+  llvm::DenseSet<SourceLocation> Seen;
+  for (const VarDecl *Variable : Found.Variables)
+    for (const Reference &Use : Parsed.index().referencesTo(*Variable))
+      Seen.insert(Use.Expression->getLocation());
+  for (const VarDecl *Variable : Found.Variables)
+    for (SourceLocation Mention : Parsed.index().mentionsOf(*Variable))
+      if (!Seen.contains(Mention))
+        return Parsed.refusal(Reason::Unseen, quoted(*Variable), Mention);
+  return std::nullopt;
+}
+
+/// The macros that a skipped branch defines, each with whether its text can take an address.
+SmallVector<std::pair<StringRef, bool>> macrosDefinedIn(const Unit &Parsed, SourceRange Skipped) {
+  SmallVector<std::pair<StringRef, bool>> Macros;
+  std::vector<Token> Tokens = writtenTokens(Parsed, Skipped);
+  bool InDefinition = false;
+  for (size_t At = 1; At + 1 < Tokens.size(); ++At) {
+    const Token &Each = Tokens[At], &Previous = Tokens[At - 1];
+    InDefinition &= !Each.isAtStartOfLine();
+    if (Previous.is(tok::hash) && Each.is(tok::raw_identifier) &&
+        Each.getRawIdentifier() == "define" && Tokens[At + 1].is(tok::raw_identifier)) {
+      Macros.emplace_back(Tokens[At + 1].getRawIdentifier(), false);
+      InDefinition = true;
+    } else if (InDefinition && Each.is(tok::amp) && Previous.isNot(tok::numeric_constant)) {
+      Macros.back().second = true;
+    }
+  }
+  return Macros;
+}
+
+/// A branch reaches the array if it names one of the walk's variables in that variable's scope,
+/// or redefines a macro of those functions so that it could.
+bool reaches(const Unit &Parsed, SourceRange Skipped, const Uses &Found, bool IsDynamic) {
+  llvm::StringSet<> Names = namesIn(Parsed, Skipped);
+  auto Macros = macrosDefinedIn(Parsed, Skipped);
+  if (IsDynamic && Names.contains("__shared__") && Names.contains("extern"))
+    return true;
+  return llvm::any_of(Found.Variables, [&](const VarDecl *Variable) {
+    bool IsNamed = Names.contains(Variable->getName());
+    const auto *Owner = dyn_cast<FunctionDecl>(Variable->getLexicalDeclContext());
+    if (!Owner)
+      return IsNamed;
+    SourceRange Scope = expandedRange(Parsed, writtenFormOf(*Owner).getSourceRange());
+    auto IsUsed = [&](const std::pair<StringRef, bool> &Macro) {
+      return (IsNamed || Macro.second) && namesIn(Parsed, Scope).contains(Macro.first);
+    };
+    return (IsNamed && encloses(Parsed, Scope, Skipped.getBegin())) || llvm::any_of(Macros, IsUsed);
+  });
+}
+
+/// A header's device function also serves kernels of other files, which keep the plain layout.
+std::optional<Refusal> findForeignUse(const Unit &Parsed, const SharedArray &Array) {
+  if (Array.Kind == Storage::Declared ||
+      (Array.Kind == Storage::Member && Array.Variable->isStaticLocal()))
+    return std::nullopt;
+  for (const FunctionDecl *User : Array.Users) {
+    const FunctionDecl *Outer = User;
+    while (isLambdaCallOperator(Outer) && Outer->getParentFunctionOrMethod())
+      Outer = cast<FunctionDecl>(Outer->getParentFunctionOrMethod());
+    if (Outer->hasAttr<CUDAGlobalAttr>())
+      continue;
+    if (Parsed.job().Relocatable && Outer->isExternallyVisible())
+      return Parsed.refusal(Reason::Linkage, Array.quotedName(), Outer->getLocation());
+    if (!Parsed.sources().isInMainFile(Outer->getLocation()))
+      return Parsed.refusal(Reason::Overlaid, Array.quotedName() + ", in a header's function,",
+                            Outer->getLocation());
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+std::optional<Refusal> findHiddenUse(const Unit &Parsed, ArrayRef<const SharedArray *> Arrays,
+                                     const Uses &Found) {
+  if (std::optional<Refusal> Unseen = findUninstantiatedUse(Parsed, Found))
+    return Unseen;
+  for (const SharedArray *Array : Arrays)
+    if (std::optional<Refusal> Foreign = findForeignUse(Parsed, *Array))
+      return Foreign;
+  const SharedArray &First = *Arrays.front();
+  for (SourceRange Skipped : Parsed.log().Skipped)
+    if (reaches(Parsed, Skipped, Found, First.Kind == Storage::Dynamic))
+      return Parsed.refusal(Reason::Skipped, First.quotedName(), Skipped.getBegin());
+  return std::nullopt;
+}
+
+} // namespace warpfit

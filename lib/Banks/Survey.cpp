@@ -1,0 +1,107 @@
+#include "Survey.h"
+
+#include "warpfit/Frontend/DeviceIR.h"
+
+#include "llvm/ADT/MapVector.h"
+
+namespace warpfit {
+namespace {
+
+constexpr unsigned StaticSharedLimit = 48 * 1024;
+
+using ArraysByUser = llvm::DenseMap<const clang::FunctionDecl *, std::vector<const SharedArray *>>;
+
+void findRegions(const Unit &Parsed, const ArraysByUser &Arrays, KernelSurvey &Survey) {
+  llvm::MapVector<std::pair<llvm::StringRef, llvm::StringRef>,
+                  llvm::SmallVector<const SharedArray *, 1>>
+      ByRegion;
+  for (const clang::FunctionDecl *Function :
+       Parsed.index().reachableFrom(*Survey.Subject->Declaration))
+    for (const SharedArray *Array : Arrays.lookup(Function)) {
+      auto &Sharing = ByRegion[{Array->Bytes.Symbol,
+                                Array->Kind == Storage::Dynamic ? llvm::StringRef() : Array->Name}];
+      if (!llvm::is_contained(Sharing, Array))
+        Sharing.push_back(Array);
+    }
+  for (const auto &Sharing : llvm::make_second_range(ByRegion)) {
+    Survey.Arrays.push_back(Sharing);
+    Survey.Regions.push_back(Sharing.front()->Bytes);
+  }
+  Survey.Worst.resize(Survey.Regions.size());
+}
+
+unsigned roomOf(const KernelSurvey &Survey) {
+  unsigned Static = 0, Dynamic = 0;
+  bool UsesDynamic = false;
+  for (const Region &Each : Survey.Regions) {
+    Static += Each.Bytes;
+    UsesDynamic |= Each.Symbol.empty();
+  }
+  for (const TracedScenario &Each : Survey.Scenarios)
+    Dynamic =
+        std::max(Dynamic, Each.Launch.DynamicBytes.value_or(UsesDynamic ? StaticSharedLimit : 0));
+  return StaticSharedLimit - std::min(StaticSharedLimit, Static + Dynamic);
+}
+
+/// The instructions go away with the module, so their places are noted now.
+void noteWorstAccesses(const Unit &Parsed, KernelSurvey &Survey) {
+  for (auto [Number, Worst] : llvm::enumerate(Survey.Worst)) {
+    ConflictSite Most;
+    for (TracedScenario &Each : Survey.Scenarios)
+      if (ConflictSite Site = std::exchange(Each.Trace.Regions[Number].Worst, {});
+          Site.Excess > Most.Excess)
+        Most = Site;
+    if (Most.Instruction)
+      Worst = WorstAccess{locate(Parsed, *Most.Instruction), Most.Degree, Most.Writes};
+  }
+}
+
+} // namespace
+
+std::deque<KernelSurvey> surveyKernels(const PassInput &Input,
+                                       const std::deque<SharedArray> &Arrays) {
+  const Unit &Parsed = Input.Parsed;
+  ArraysByUser ByUser;
+  for (const SharedArray &Array : Arrays)
+    for (const clang::FunctionDecl *User : Array.Users)
+      ByUser[User].push_back(&Array);
+
+  std::deque<KernelSurvey> Surveys;
+  std::vector<std::string> Symbols;
+  for (const Kernel &Each : Parsed.kernels()) {
+    KernelSurvey Survey{.Subject = &Each};
+    findRegions(Parsed, ByUser, Survey);
+    if (Survey.Regions.empty())
+      continue;
+    if (!Input.IsSelected(Each) || Parsed.annotation(AnnotationKind::Off, *Each.Declaration))
+      Survey.Blocked =
+          Parsed.refusal(Reason::Off, "'" + Each.Name + "'", Each.Declaration->getLocation());
+    if (Input.IsSelected(Each))
+      Symbols.push_back(Each.Symbol);
+    Surveys.push_back(std::move(Survey));
+  }
+  if (Symbols.empty())
+    return Surveys;
+
+  std::unique_ptr<llvm::Module> IR = optimizedModule(Parsed, Symbols);
+  for (KernelSurvey &Survey : Surveys) {
+    const Kernel &Subject = *Survey.Subject;
+    llvm::Function *Function = IR->getFunction(Subject.Symbol);
+    if (!Input.IsSelected(Subject))
+      continue;
+    if (!Function || Function->isDeclaration()) {
+      Survey.Blocked = Parsed.refusal(Reason::Unseen, "'" + Subject.Name + "'",
+                                      Subject.Declaration->getLocation());
+      continue;
+    }
+    traceLaunches(Input, Tracer(*Function), Survey);
+    if (Survey.Scenarios.empty())
+      Survey.Blocked = Parsed.refusal(Reason::StepLimit, "'" + Subject.Name + "'",
+                                      Subject.Declaration->getLocation());
+    noteWorstAccesses(Parsed, Survey);
+    Survey.Room = roomOf(Survey);
+  }
+  return Surveys;
+}
+
+} // namespace warpfit

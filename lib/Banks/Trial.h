@@ -1,0 +1,36 @@
+// Compiles the groups with their chosen layouts, and judges each kernel that they change.
+#pragma once
+
+#include "Group.h"
+
+namespace warpfit {
+
+struct Verdict {
+  /// Why the kernel must not change in this way.
+  std::optional<Refusal> Veto;
+  /// Estimated time against the original's.
+  double Time = 1;
+  /// Whether it keeps its occupancy and most of the gain, so that no other layout need be tried.
+  bool IsGood = true;
+};
+
+using Verdicts = llvm::DenseMap<const KernelSurvey *, Verdict>;
+
+class Trials {
+public:
+  explicit Trials(const PassInput &Input) : Input(Input) {}
+
+  /// A refusal in the result stands for all of the groups: the rewritten file does not compile.
+  llvm::Expected<Verdicts> run(llvm::ArrayRef<const Group *> Groups);
+
+private:
+  const PassInput &Input;
+  std::optional<DeviceBuild> Original;
+};
+
+llvm::Expected<EditSet> editsOf(const Unit &Parsed, llvm::ArrayRef<const Group *> Groups);
+
+/// Settles every target's layout, or declines it. The choices are valid together.
+llvm::Error chooseLayouts(const PassInput &Input, std::deque<Group> &Groups);
+
+} // namespace warpfit

@@ -1,0 +1,148 @@
+// The layouts that a rewritten shared array can have. docs/banks.md draws them.
+//
+// A layout maps a byte offset, which it gets as a sum of three parts: `Row`, a whole number of the
+// layout's lines; `Column`; and `Step`, the last subscript. Keeping them apart lets the compiler
+// move most of the work out of loops, and see which accesses are neighbours.
+#pragma once
+
+#include "inline.h"
+
+#include <type_traits>
+
+extern "C++" {
+namespace warpfit {
+
+/// An offset in two steps. `Within` is often a constant, which lets ptxas merge neighbouring loads.
+struct Place {
+  unsigned Granule;
+  unsigned Within;
+};
+
+/// The array as declared.
+struct Plain {
+  static constexpr unsigned LineBytes = 1;
+  static constexpr bool Modular = true;
+  static constexpr WARPFIT_INLINE unsigned storage(unsigned Bytes) { return Bytes; }
+  static constexpr WARPFIT_INLINE unsigned pitch(unsigned RowBytes) { return RowBytes; }
+  static constexpr WARPFIT_INLINE bool keepsWhole(unsigned /*Bytes*/, unsigned /*Alignment*/) {
+    return true;
+  }
+  static WARPFIT_INLINE Place place(unsigned Row, unsigned Column, unsigned Step,
+                                    unsigned /*Limit*/ = ~0U) {
+    return {Row + Column + Step, 0};
+  }
+};
+
+/// Flips `Bits` bits of the offset, starting at bit `To`, by those that start at bit `From`.
+/// A second field does the same with other bits.
+template <unsigned To, unsigned From, unsigned Bits, unsigned To2 = To, unsigned From2 = From,
+          unsigned Bits2 = 0>
+struct Xor {
+  static constexpr unsigned GranuleBits = To < To2 ? To : To2;
+  static constexpr unsigned SpanBits = To + Bits > To2 + Bits2 ? To + Bits : To2 + Bits2;
+  static constexpr unsigned LineBits = From < From2 ? From : From2;
+  static constexpr unsigned LineBytes = 1U << LineBits;
+  static_assert(SpanBits <= LineBits, "a swizzle must not flip the bits that it reads");
+
+  /// Whether the map stays right when the two parts of an offset overflow and cancel out.
+  static constexpr bool Modular = true;
+
+  static constexpr WARPFIT_INLINE unsigned storage(unsigned Bytes) {
+    return (Bytes + (1U << SpanBits) - 1) >> SpanBits << SpanBits;
+  }
+
+  static constexpr WARPFIT_INLINE bool keepsWhole(unsigned Bytes, unsigned /*Alignment*/) {
+    return (1U << GranuleBits) % Bytes == 0;
+  }
+
+  /// Bytes in a line that reaches past `Limit` stay where they are.
+  static WARPFIT_INLINE Place place(unsigned Row, unsigned Column, unsigned Step,
+                                    unsigned Limit = ~0U) {
+    constexpr unsigned InGranule = (1U << GranuleBits) - 1;
+    unsigned Within = (Column & InGranule) + (Step & InGranule);
+    unsigned Granule = (Column & ~InGranule) + (Step & ~InGranule) + (Within & ~InGranule);
+    unsigned Line = (Row >> LineBits) + (Granule >> LineBits);
+    unsigned Flips = (Line >> (From - LineBits) & ((1U << Bits) - 1)) << To ^
+                     (Line >> (From2 - LineBits) & ((1U << Bits2) - 1)) << To2;
+    if (Limit != ~0U)
+      Flips = Row + Granule < Limit >> LineBits << LineBits ? Flips : 0;
+    return {Row + (Granule ^ Flips), Within & InGranule};
+  }
+};
+
+/// Leaves `By` bytes free after every `Every` bytes.
+template <unsigned Every, unsigned By> struct Pad {
+  static constexpr unsigned LineBytes = Every;
+  static constexpr bool Modular = false;
+
+  static constexpr WARPFIT_INLINE unsigned storage(unsigned Bytes) {
+    return Bytes + ((Bytes - 1) / Every * By);
+  }
+
+  static constexpr WARPFIT_INLINE bool keepsWhole(unsigned Bytes, unsigned Alignment) {
+    return Every % Bytes == 0 && By % Alignment == 0;
+  }
+
+  /// The distance between rows that are `RowBytes` apart as declared, or 0 if it varies.
+  static constexpr WARPFIT_INLINE unsigned pitch(unsigned RowBytes) {
+    return RowBytes % Every == 0 ? RowBytes / Every * (Every + By) : 0;
+  }
+
+  static WARPFIT_INLINE Place place(unsigned Row, unsigned Column, unsigned Step) {
+    // A subscript may run past either end of its row. The bias makes the division round down.
+    constexpr unsigned Bias = ((1U << 20) / Every) + 1;
+    unsigned Rest = Column + Step;
+    int Carry = (Every & (Every - 1)) == 0 ? int(Rest & ~(Every - 1)) / int(Every)
+                                           : int(((Rest + (Bias * Every)) / Every) - Bias);
+    return {unsigned((int(Row) / int(Every) * int(Every + By)) + (Carry * int(By))) + Rest, 0};
+  }
+};
+
+/// A layout for dynamic shared memory, which stays inside whatever size the launch asked for.
+template <class Layout> struct Dynamic : Layout {
+  static WARPFIT_INLINE Place place(unsigned Row, unsigned Column, unsigned Step) {
+    unsigned Bytes = 0;
+#ifdef __CUDA_ARCH__
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(Bytes));
+#endif
+    // The mask tells the compiler that this is never the "no limit" value.
+    return Layout::place(Row, Column, Step, Bytes & 0xffffffU);
+  }
+};
+
+/// One case of `ByShape`: the layout for arrays with these sizes, in bytes.
+template <unsigned Element, unsigned Row, unsigned Total, class Layout> struct When {};
+
+namespace detail {
+
+template <class Item> struct BytesOf : std::integral_constant<unsigned, sizeof(Item)> {};
+template <class Item> struct BytesOf<Item[]> : std::integral_constant<unsigned, 0> {};
+
+template <class Array, class... Cases> struct Choose {
+  using Type = Plain;
+};
+
+template <class Array, unsigned Element, unsigned Row, unsigned Total, class Layout, class... Rest>
+struct Choose<Array, When<Element, Row, Total, Layout>, Rest...> {
+  static constexpr bool Matches = sizeof(std::remove_all_extents_t<Array>) == Element &&
+                                  sizeof(std::remove_extent_t<Array>) == Row &&
+                                  BytesOf<Array>::value == Total;
+  using Type = std::conditional_t<Matches, Layout, typename Choose<Array, Rest...>::Type>;
+};
+
+} // namespace detail
+
+/// A layout for each instantiation of a template. A shape that no case names stays as declared.
+template <class... Cases> struct ByShape {};
+
+namespace detail {
+
+template <class Array, class Layout> struct LayoutFor {
+  using Type = Layout;
+};
+template <class Array, class... Cases>
+struct LayoutFor<Array, ByShape<Cases...>> : Choose<Array, Cases...> {};
+
+} // namespace detail
+} // namespace warpfit
+}

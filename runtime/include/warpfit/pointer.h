@@ -1,0 +1,170 @@
+// A pointer into a rewritten shared array. It moves through the array as declared, and applies the
+// layout only when it is dereferenced. It never converts to a plain pointer, so code that would
+// bypass the layout does not compile.
+#pragma once
+
+#include "layouts.h"
+
+extern "C++" {
+namespace warpfit {
+
+template <class Item, class Layout> struct Ptr;
+
+namespace detail {
+
+/// The one place where an offset becomes an address. warpfit's audit of the IR looks for it.
+WARPFIT_INLINE char *locate(char *Base, unsigned Granule, unsigned Within) {
+  return Base + Granule + Within;
+}
+
+template <class Layout> struct Position {
+  char *Base;
+  unsigned Row;
+  unsigned Column;
+
+  WARPFIT_INLINE int offset() const { return int(Row + Column); }
+
+  WARPFIT_INLINE Position byColumns(unsigned Bytes) const { return {Base, Row, Column + Bytes}; }
+
+  WARPFIT_INLINE Position byLines(int Bytes) const {
+    constexpr unsigned Line = Layout::LineBytes;
+    unsigned Rest = (Line & (Line - 1)) == 0 ? unsigned(Bytes) % Line : unsigned(Bytes % int(Line));
+    return {Base, Row + (unsigned(Bytes) - Rest), Column + Rest};
+  }
+
+  /// Taking an offset apart costs nothing only where rows and lines are in step.
+  template <unsigned RowBytes> WARPFIT_INLINE Position byRows(int Rows) const {
+    return RowBytes % Layout::LineBytes == 0 || Layout::LineBytes % RowBytes == 0
+               ? byLines(Rows * int(RowBytes))
+               : byColumns(unsigned(Rows) * RowBytes);
+  }
+
+  /// Pointer arithmetic usually selects a row, but it may also leave the array and come back.
+  WARPFIT_INLINE Position moved(unsigned Bytes) const {
+    return Layout::Modular ? byLines(int(Bytes)) : byColumns(Bytes);
+  }
+
+  template <class Item> WARPFIT_INLINE Item &object(unsigned Step) const {
+    static_assert(Layout::keepsWhole(sizeof(Item), alignof(Item)),
+                  "this layout would split an element: run warpfit on the original source again");
+    Place Found = Layout::place(Row, Column, Step);
+    return *reinterpret_cast<Item *>(locate(Base, Found.Granule, Found.Within));
+  }
+
+  WARPFIT_INLINE explicit operator bool() const { return Base != nullptr; }
+
+  WARPFIT_INLINE long long distanceFrom(const Position &Other) const {
+    return (Base - Other.Base) + offset() - Other.offset();
+  }
+
+  WARPFIT_INLINE bool operator==(const Position &Other) const { return distanceFrom(Other) == 0; }
+  WARPFIT_INLINE bool operator!=(const Position &Other) const { return distanceFrom(Other) != 0; }
+  WARPFIT_INLINE bool operator<(const Position &Other) const { return distanceFrom(Other) < 0; }
+  WARPFIT_INLINE bool operator>(const Position &Other) const { return distanceFrom(Other) > 0; }
+  WARPFIT_INLINE bool operator<=(const Position &Other) const { return distanceFrom(Other) <= 0; }
+  WARPFIT_INLINE bool operator>=(const Position &Other) const { return distanceFrom(Other) >= 0; }
+};
+
+/// What an lvalue of type Item becomes: a reference, or for an array a pointer to its first element.
+template <class Item, class Layout> struct Referent {
+  using Type = Item &;
+  static WARPFIT_INLINE Type at(const Position<Layout> &From, int Index) {
+    return From.template object<Item>(unsigned(Index) * unsigned(sizeof(Item)));
+  }
+};
+
+template <class Item, decltype(sizeof(0)) Length, class Layout>
+struct Referent<Item[Length], Layout> {
+  using Type = Ptr<Item, Layout>;
+  static WARPFIT_INLINE Type at(const Position<Layout> &From, int Index) {
+    return Type(From.template byRows<sizeof(Item) * Length>(Index));
+  }
+};
+
+/// `Ptr<Item>` derives from `Ptr<volatile Item>` and that from `Ptr<const Item>`, so that adding a qualifier
+/// works in template argument deduction too, as it does for plain pointers.
+template <class Item, class Layout>
+using PtrBase =
+    std::conditional_t<std::is_const<Item>::value, Position<Layout>,
+                       std::conditional_t<std::is_volatile<Item>::value,
+                                          Ptr<const std::remove_volatile_t<Item>, Layout>,
+                                          Ptr<volatile Item, Layout>>>;
+
+template <class Index>
+using IfIndex = std::enable_if_t<std::is_convertible<Index, long long>::value>;
+
+template <class Owner, class Member>
+using QualifiedLike =
+    std::conditional_t<std::is_volatile<Owner>::value, volatile Member,
+                       std::conditional_t<std::is_const<Owner>::value, const Member, Member>>;
+
+} // namespace detail
+
+template <class Item, class Layout> struct Ptr : detail::PtrBase<Item, Layout> {
+  using Position = detail::Position<Layout>;
+
+  Ptr() = default;
+  WARPFIT_INLINE Ptr(decltype(nullptr)) : Ptr(Position{nullptr, 0, 0}) {}
+  WARPFIT_INLINE explicit Ptr(const Position &At) : detail::PtrBase<Item, Layout>(At) {}
+
+  template <class Index, class = detail::IfIndex<Index>>
+  WARPFIT_INLINE typename detail::Referent<Item, Layout>::Type operator[](const Index &At) const {
+    return detail::Referent<Item, Layout>::at(*this, int(At));
+  }
+  WARPFIT_INLINE typename detail::Referent<Item, Layout>::Type operator*() const {
+    return (*this)[0];
+  }
+  WARPFIT_INLINE Item *operator->() const { return &this->template object<Item>(0); }
+
+  /// `(*this)[At].*Field`, for a layout that takes structs apart.
+  template <class Index, class Member, class Owner>
+  WARPFIT_INLINE detail::QualifiedLike<Item, Member> &member(const Index &At,
+                                                             Member Owner::*Field) const {
+    const volatile Member &InFirst = reinterpret_cast<Item *>(this->Base)->*Field;
+    auto Offset = unsigned(&reinterpret_cast<const volatile char &>(InFirst) - this->Base);
+    return this->byColumns(unsigned(At) * unsigned(sizeof(Item)))
+        .template object<detail::QualifiedLike<Item, Member>>(Offset);
+  }
+
+  template <class Index, class = detail::IfIndex<Index>>
+  WARPFIT_INLINE Ptr operator+(const Index &By) const {
+    return Ptr(this->moved(unsigned(By) * unsigned(sizeof(Item))));
+  }
+  template <class Index, class = detail::IfIndex<Index>>
+  WARPFIT_INLINE Ptr operator-(const Index &By) const {
+    return *this + (0U - unsigned(By));
+  }
+  WARPFIT_INLINE long operator-(const Position &Other) const {
+    return long(this->distanceFrom(Other) / static_cast<long long>(sizeof(Item)));
+  }
+  template <class Index> WARPFIT_INLINE Ptr &operator+=(const Index &By) {
+    return *this = *this + By;
+  }
+  template <class Index> WARPFIT_INLINE Ptr &operator-=(const Index &By) {
+    return *this = *this - By;
+  }
+  WARPFIT_INLINE Ptr &operator++() { return *this += 1; }
+  WARPFIT_INLINE Ptr &operator--() { return *this -= 1; }
+  WARPFIT_INLINE Ptr operator++(int) { return ++*this - 1; }
+  WARPFIT_INLINE Ptr operator--(int) { return --*this + 1; }
+};
+
+template <class Index, class Item, class Layout, class = detail::IfIndex<Index>>
+WARPFIT_INLINE Ptr<Item, Layout> operator+(const Index &By, const Ptr<Item, Layout> &From) {
+  return From + By;
+}
+
+/// A cast between pointer types that keeps the layout.
+template <class Pointer, class Item, class Layout>
+WARPFIT_INLINE Ptr<std::remove_pointer_t<Pointer>, Layout> cast(const Ptr<Item, Layout> &From) {
+  return Ptr<std::remove_pointer_t<Pointer>, Layout>(
+      static_cast<const detail::Position<Layout> &>(From));
+}
+
+/// Lets a macro that also serves other memory keep its meaning there.
+template <class Pointer, class Item> WARPFIT_INLINE Pointer cast(Item *From) {
+  return static_cast<Pointer>(const_cast<void *>(static_cast<const volatile void *>(From)));
+}
+
+} // namespace warpfit
+}

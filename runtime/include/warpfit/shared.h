@@ -1,0 +1,69 @@
+// Shared arrays with a layout. This is the header that rewritten code includes for them.
+#pragma once
+
+#include "pointer.h"
+
+extern "C++" {
+namespace warpfit {
+
+/// Stands in for an array of type `Declared`, such as `float[32][32]`.
+template <class Declared, class Layouts> class Array {
+public:
+  using Layout = typename detail::LayoutFor<Declared, Layouts>::Type;
+  using Element = std::remove_all_extents_t<Declared>;
+  using Pointer = Ptr<std::remove_extent_t<Declared>, Layout>;
+
+  /// What the array would decay to.
+  WARPFIT_INLINE Pointer begin() { return Pointer({Storage, 0, 0}); }
+
+  template <class Index> WARPFIT_INLINE decltype(auto) operator[](const Index &At) {
+    return begin()[At];
+  }
+  template <class Index> WARPFIT_INLINE Pointer operator+(const Index &By) { return begin() + By; }
+
+  template <class Index, class Field>
+  WARPFIT_INLINE decltype(auto) member(const Index &At, Field Which) {
+    return begin().member(At, Which);
+  }
+
+  /// For `sizeof` only.
+  WARPFIT_INLINE Declared &declared();
+
+private:
+  alignas(alignof(Declared) > 16 ? alignof(Declared)
+                                 : 16) char Storage[Layout::storage(sizeof(Declared))];
+};
+
+namespace detail {
+
+template <class Layout, class Item> WARPFIT_INLINE Ptr<Item, Layout> startOf(Item *Memory) {
+  const volatile void *Base = Memory;
+  return Ptr<Item, Layout>({static_cast<char *>(const_cast<void *>(Base)), 0, 0});
+}
+
+} // namespace detail
+
+/// Applies a layout to an array that keeps its declaration, such as a member of a shared struct.
+template <class Layouts, class Declared> WARPFIT_INLINE auto view(Declared &Memory) {
+  using Layout = typename detail::LayoutFor<Declared, Layouts>::Type;
+  static_assert(Layout::storage(sizeof(Declared)) == sizeof(Declared),
+                "this layout would leave the array: run warpfit on the original source again");
+  return detail::startOf<Layout>(Memory + 0);
+}
+
+/// Applies a layout to the block's dynamic shared memory, which starts at `Memory`.
+template <class Layouts, class Item> WARPFIT_INLINE auto dynamic(Item *Memory) {
+  return detail::startOf<Dynamic<typename detail::LayoutFor<Item[], Layouts>::Type>>(Memory);
+}
+
+/// The leading dimension of a tensor-core tile whose rows are `Elements` apart as declared.
+template <class Tile, unsigned Elements> WARPFIT_INLINE unsigned pitch() {
+  constexpr unsigned Size = sizeof(typename Tile::Element);
+  constexpr unsigned Pitch = Tile::Layout::pitch(Elements * Size);
+  static_assert(Pitch != 0 && Pitch % Size == 0,
+                "the padding no longer follows the rows: run warpfit on the original source again");
+  return Pitch / Size;
+}
+
+} // namespace warpfit
+}
