@@ -1,0 +1,13 @@
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/warpfit/*.h)
+foreach(header ${headers})
+  configure_file(${header} ${PROJECT_BINARY_DIR}/${header} COPYONLY)
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS lib/*.cpp lib/*.cu)
+set(WARPFIT_RUNTIME_SOURCES ${sources} PARENT_SCOPE)
+
+add_library(warpfit-runtime STATIC ${sources})
+target_include_directories(warpfit-runtime PUBLIC include)
+target_link_libraries(warpfit-runtime PUBLIC CUDA::cudart_static)
+target_link_options(warpfit-runtime INTERFACE "LINKER:--undefined=warpfitLaunch")
+set_target_properties(warpfit-runtime PROPERTIES CXX_STANDARD 17 CUDA_STANDARD 17)

@@ -1,0 +1,25 @@
+// The WARPFIT_ variables, read once.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace warpfit::runtime {
+
+struct Strategy;
+
+struct Settings {
+  bool IsOff = false;
+  /// Null for `auto`.
+  const Strategy *Forced = nullptr;
+  std::optional<size_t> MemoryBudget;
+  bool Logs = false;
+  std::string ReportPath;
+};
+
+const Settings &settings();
+
+/// Prints a line about a kernel under WARPFIT_LOG.
+void log(const char *Kernel, const std::string &Message);
+
+} // namespace warpfit::runtime
