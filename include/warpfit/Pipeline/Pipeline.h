@@ -1,0 +1,33 @@
+// The one call that every tool makes: a translation unit in, findings and rewritten files out.
+#pragma once
+
+#include "warpfit/Nvcc/DeviceBuild.h"
+#include "warpfit/Report/Finding.h"
+#include "warpfit/Trace/Trace.h"
+
+namespace warpfit {
+
+struct Request {
+  std::string Source;
+  /// nvcc's flags.
+  std::vector<std::string> Flags;
+  std::vector<Pass> Passes = {Pass::Banks, Pass::Gathers};
+  /// Glob patterns for a kernel's name, or for its file's path or name.
+  std::vector<std::string> Only;
+  std::vector<std::string> Skip;
+  uint64_t StepLimit = DefaultStepLimit;
+  /// Where the rewritten source will go, if not in its own place.
+  std::optional<std::string> Output;
+};
+
+struct Outcome {
+  std::vector<Finding> Findings;
+  /// Without `Request::Output`, the files that change, by their real paths. With it, that file and
+  /// the copies of headers that go beside it.
+  FileContents Files;
+};
+
+/// An error names the source and the cause.
+llvm::Expected<Outcome> analyze(const Request &Wanted);
+
+} // namespace warpfit

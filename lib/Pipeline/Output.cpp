@@ -1,0 +1,111 @@
+#include "warpfit/Pipeline/Output.h"
+
+#include "warpfit/Nvcc/Process.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+#include <filesystem>
+
+namespace warpfit {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+struct StagedFile {
+  fs::TempFile Copy;
+  std::string Destination;
+};
+
+llvm::Error cannotWrite(const std::string &Path, std::error_code Cause) {
+  return llvm::createFileError(Path,
+                               llvm::createStringError("cannot write it: " + Cause.message()));
+}
+
+llvm::Error stage(const std::string &Path, llvm::StringRef Bytes, std::vector<StagedFile> &Staged) {
+  std::error_code Failure;
+  std::string Destination =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(Path), Failure);
+  fs::file_status Old;
+  bool Exists = !Failure && !fs::status(Destination, Old);
+  if (Exists && !fs::is_regular_file(Old))
+    return llvm::createFileError(Path,
+                                 llvm::createStringError("cannot write it: not a regular file"));
+  // A rename would get past a file's own protection.
+  if (Exists && (Old.permissions() & fs::all_write) == 0)
+    Failure = std::make_error_code(std::errc::permission_denied);
+  if (!Failure)
+    Failure = Exists ? fs::access(Destination, fs::AccessMode::Write)
+                     : fs::create_directories(llvm::sys::path::parent_path(Destination));
+  if (Failure)
+    return cannotWrite(Path, Failure);
+
+  // TempFile fills in every % of its model, so the user's own name stays out of it.
+  llvm::Expected<fs::TempFile> Copy =
+      fs::TempFile::create(llvm::sys::path::parent_path(Destination) + "/.warpfit-%%%%%%%%");
+  if (!Copy)
+    return cannotWrite(Path, llvm::errorToErrorCode(Copy.takeError()));
+  Staged.push_back({std::move(*Copy), Destination});
+  llvm::raw_fd_ostream Out(Staged.back().Copy.FD, /*shouldClose=*/false);
+  Out << Bytes;
+  Out.flush();
+  Failure = Out.error();
+  Out.clear_error();
+  if (!Failure && Exists)
+    Failure = fs::setPermissions(Staged.back().Copy.FD, Old.permissions());
+  return Failure ? cannotWrite(Path, Failure) : llvm::Error::success();
+}
+
+} // namespace
+
+llvm::Error combine(FileContents &All, FileContents Added) {
+  All.merge(Added);
+  for (const auto &[Path, Bytes] : Added)
+    if (All.at(Path) != Bytes)
+      return llvm::createFileError(
+          Path, llvm::createStringError(
+                    "the sources need different edits to it, so nothing was changed"));
+  return llvm::Error::success();
+}
+
+llvm::Error writeAll(const FileContents &Files) {
+  std::vector<StagedFile> Staged;
+  llvm::scope_exit DiscardRest([&] {
+    for (StagedFile &Each : Staged)
+      llvm::consumeError(Each.Copy.discard());
+  });
+  for (const auto &[Path, Bytes] : Files)
+    if (llvm::Error Failure = stage(Path, Bytes, Staged))
+      return Failure;
+  for (; !Staged.empty(); Staged.pop_back())
+    if (llvm::Error Failure = Staged.back().Copy.keep(Staged.back().Destination))
+      return cannotWrite(Staged.back().Destination, llvm::errorToErrorCode(std::move(Failure)));
+  return llvm::Error::success();
+}
+
+llvm::Error printDiff(const FileContents &Files, llvm::raw_ostream &Out) {
+  llvm::ErrorOr<std::string> Diff = llvm::sys::findProgramByName("diff");
+  if (!Diff)
+    return llvm::createStringError("--diff needs the program 'diff'");
+  llvm::Expected<ScratchFolder> Scratch = ScratchFolder::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  for (const auto &[Path, Bytes] : Files) {
+    if (llvm::Error Failure = writeFile(Scratch->file("new"), Bytes))
+      return Failure;
+    // The tab tells `patch` where a name with spaces ends.
+    std::string Label = std::filesystem::proximate(Path).string() + "\t";
+    llvm::Expected<ProcessResult> Run = runProcess({*Diff, "--text", "--unified", "--label", Label,
+                                                    "--label", Label, Path, Scratch->file("new")});
+    if (!Run)
+      return Run.takeError();
+    if (Run->ExitCode > 1)
+      return llvm::createStringError(Run->Output);
+    Out << Run->Output;
+  }
+  return llvm::Error::success();
+}
+
+} // namespace warpfit

@@ -1,0 +1,110 @@
+#include "warpfit/Pipeline/Pipeline.h"
+
+#include "HeaderCopies.h"
+
+#include "warpfit/Banks/Banks.h"
+#include "warpfit/Gathers/Gathers.h"
+#include "warpfit/Nvcc/Process.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/GlobPattern.h"
+#include "llvm/Support/Path.h"
+
+namespace warpfit {
+namespace {
+
+constexpr uint64_t MaxSourceMiB = 64;
+
+llvm::Error checkSource(const std::string &Path) {
+  llvm::sys::fs::file_status Status;
+  if (std::error_code Failure = llvm::sys::fs::status(Path, Status))
+    return llvm::errorCodeToError(Failure);
+  if (!llvm::sys::fs::is_regular_file(Status))
+    return llvm::createStringError("not a regular file");
+  if (Status.getSize() > MaxSourceMiB << 20)
+    return llvm::createStringError("larger than the limit of " + llvm::Twine(MaxSourceMiB) +
+                                   " MiB");
+  llvm::Expected<std::string> Bytes = readFile(Path);
+  if (Bytes && llvm::StringRef(*Bytes).contains('\0'))
+    return llvm::createStringError(
+        "not a source file: it holds a NUL byte, so it is binary or UTF-16");
+  return Bytes.takeError();
+}
+
+llvm::Expected<std::vector<llvm::GlobPattern>> compile(llvm::ArrayRef<std::string> Patterns) {
+  std::vector<llvm::GlobPattern> Globs;
+  for (const std::string &Pattern : Patterns)
+    if (llvm::Error Failure = llvm::GlobPattern::create(Pattern).moveInto(Globs.emplace_back()))
+      return llvm::createStringError("bad pattern '" + Pattern +
+                                     "': " + llvm::toString(std::move(Failure)));
+  return Globs;
+}
+
+bool matches(llvm::ArrayRef<llvm::GlobPattern> Globs, const Unit &Parsed, const Kernel &Subject) {
+  std::string File = Parsed.locate(Subject.Declaration->getLocation()).File;
+  return llvm::any_of(Globs, [&](const llvm::GlobPattern &Glob) {
+    return Glob.match(Subject.Name) || Glob.match(Subject.Declaration->getNameAsString()) ||
+           Glob.match(File) || Glob.match(llvm::sys::path::filename(File));
+  });
+}
+
+llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
+  std::vector<llvm::GlobPattern> Only, Skip;
+  if (llvm::Error Failure = llvm::joinErrors(compile(Wanted.Only).moveInto(Only),
+                                             compile(Wanted.Skip).moveInto(Skip)))
+    return Failure;
+  std::optional<HeaderCopies> Copies;
+  if (Wanted.Output)
+    Copies.emplace(Parsed, *Wanted.Output);
+
+  PassInput Input{
+      Parsed,
+      [&](const Kernel &Each) {
+        return (Only.empty() || matches(Only, Parsed, Each)) && !matches(Skip, Parsed, Each);
+      },
+      [&](llvm::StringRef Path) { return !Copies || Copies->canCopy(Path); }, Wanted.StepLimit};
+  PassResult Result;
+  // Gathers come last, because their kernels are copies of the ones with new layouts.
+  for (auto [Which, Run] :
+       {std::pair(Pass::Banks, &runBanks), std::pair(Pass::Gathers, &runGathers)})
+    if (llvm::is_contained(Wanted.Passes, Which))
+      if (llvm::Error Failure = Run(Input, Result))
+        return Failure;
+
+  auto Order = [](const Finding &Each) {
+    return std::tie(Each.Where.File, Each.Where.Line, Each.Where.Column, Each.Kernel, Each.Name);
+  };
+  llvm::sort(Result.Findings,
+             [&](const Finding &A, const Finding &B) { return Order(A) < Order(B); });
+  llvm::Expected<FileContents> Changed = Result.Edits.apply(Parsed);
+  if (!Changed)
+    return Changed.takeError();
+  return Outcome{std::move(Result.Findings),
+                 Copies ? Copies->filesFor(*Changed) : std::move(*Changed)};
+}
+
+llvm::Expected<Outcome> analyzeSource(const Request &Wanted) {
+  if (llvm::Error Failure = checkSource(Wanted.Source))
+    return Failure;
+  llvm::Expected<Compilation> Job = resolveCompilation(Wanted.Source, Wanted.Flags);
+  if (!Job)
+    return Job.takeError();
+  Outcome Result;
+  if (llvm::Error Failure = parse(
+          *Job, {}, [&](const Unit &Parsed) { return runPasses(Wanted, Parsed).moveInto(Result); }))
+    return llvm::handleErrors(std::move(Failure), [](const ParseError &Error) {
+      return llvm::createStringError("it does not compile\n" + Error.message());
+    });
+  return Result;
+}
+
+} // namespace
+
+llvm::Expected<Outcome> analyze(const Request &Wanted) {
+  llvm::Expected<Outcome> Result = analyzeSource(Wanted);
+  if (!Result)
+    return llvm::createFileError(Wanted.Source, Result.takeError());
+  return Result;
+}
+
+} // namespace warpfit
