@@ -1,0 +1,26 @@
+import os
+import shlex
+from pathlib import Path
+
+import lit.formats
+
+suite, runner = globals()["config"], globals()["lit_config"]
+here = Path(__file__).parent
+
+suite.name = "warpfit"
+suite.suffixes = [".cu", ".test"]
+suite.excludes = ["Inputs"]
+suite.test_source_root = str(here)
+suite.test_format = lit.formats.ShTest(execute_external=True)
+suite.environment["PATH"] = os.pathsep.join(
+    [f"{suite.build_root}/bin", str(here), *suite.tool_folders, os.environ["PATH"]])
+suite.environment["TEST_BUNDLE"] = runner.params.get("bundle", "")
+
+suite.substitutions += [
+    ("%rewrite", "warpfit rewrite %s -o %t.cu"),
+    ("%flags", f"-arch=sm_90 -O3 -I{shlex.quote(str(here / 'Inputs'))}"),
+    # Without its comments, a rewritten test cannot match its own CHECK lines.
+    ("%code", "sed 's|//.*||'"),
+    ("%inputs", shlex.quote(str(here / "Inputs"))),
+    ("%root", shlex.quote(str(here.parent.parent))),
+]
