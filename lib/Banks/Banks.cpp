@@ -38,7 +38,7 @@ static Finding findingOf(const Unit &Parsed, const Target &Subject, const Instan
     Found.Layout = remedyOf(Seen, Subject.Chosen);
   } else if (Subject.Declined && (Before.excess() > 0 || Subject.IsDictated)) {
     Found.decline(*Subject.Declined);
-    if (!Subject.Candidates.empty())
+    if (!Subject.Candidates.empty() && !Subject.IsDictated)
       Found.Layout = remedyOf(Seen, Subject.Candidates.front());
   }
   return Found;

@@ -12,7 +12,7 @@ std::optional<Layout> dictatedLayout(const Unit &Parsed, const Group &Owner) {
     if (const Annotation *Pad = Parsed.annotation(AnnotationKind::Padding, *Array->Variable))
       return Padding{Pad->Numbers[0], Pad->Numbers[1]};
     if (const Annotation *Xor = Parsed.annotation(AnnotationKind::Swizzle, *Array->Variable)) {
-      Swizzle Dictated;
+      Swizzle Dictated{.Mirrors = Xor->Names.front() == "mirror"};
       for (size_t At = 0; At < Xor->Numbers.size(); At += 3)
         Dictated.Fields.push_back({Xor->Numbers[At], Xor->Numbers[At + 1], Xor->Numbers[At + 2]});
       return Dictated;
@@ -21,11 +21,15 @@ std::optional<Layout> dictatedLayout(const Unit &Parsed, const Group &Owner) {
   return std::nullopt;
 }
 
-bool hasRoom(const Target &Subject, const Layout &Arrangement) {
+bool fitsInPlace(const Target &Subject, const Layout &Arrangement) {
   return llvm::all_of(Subject.Instances, [&](const Instance &Each) {
     const SharedArray &Array = Each.array();
     if (Array.Kind == Storage::Dynamic)
       return Arrangement.swizzle() != nullptr;
+    // Granules count from the array's start, and vectors are aligned in the struct around it.
+    auto IsInStep = [&](const Object &Wide) { return Array.Bytes.Offset % Wide.Alignment == 0; };
+    if (!llvm::all_of(Subject.Found.Whole, IsInStep))
+      return false;
     unsigned Growth = Arrangement.storage(Array.Bytes.Bytes) - Array.Bytes.Bytes;
     return Growth <= (Array.Kind == Storage::Declared ? Each.Survey->Room : 0);
   });
@@ -69,7 +73,9 @@ std::string widestObject(const Uses &Found) {
 
 void findFor(const PassInput &Input, const Group &Owner, Target &Subject) {
   const Uses &Found = Subject.Found;
-  auto IsLegal = [&](const Layout &Each) { return Found.allows(Each) && hasRoom(Subject, Each); };
+  auto IsLegal = [&](const Layout &Each) {
+    return Found.allows(Each) && fitsInPlace(Subject, Each);
+  };
   clang::SourceLocation At = Subject.Instances.front().array().Variable->getLocation();
   SearchSpace Space = spaceOf(Subject);
   llvm::append_range(Space.Strides, Found.TilePitches);

@@ -53,7 +53,7 @@ public:
       splitIndex(cast<ArraySubscriptExpr>(Node));
       break;
     case ChangeKind::Pitch:
-      Edits.wrap(span(Node), "warpfit::pitch<decltype(" + Array.Name + "), (", ")>()");
+      wrapInTemplate("warpfit::pitch<decltype(" + Array.Name + "), (", ")>()");
       break;
     }
     if (!Failure)
@@ -88,22 +88,26 @@ private:
     return {Open, Close};
   }
 
+  /// In a macro's argument, the commas between template arguments need parentheses around them.
+  void wrapInTemplate(const std::string &Prefix, const std::string &Suffix) {
+    bool InMacro = Node.getBeginLoc().isMacroID();
+    Edits.wrap(span(Node), (InMacro ? "(" : "") + Prefix, Suffix + (InMacro ? ")" : ""));
+  }
+
   void view() {
     std::string Arguments = Assigned.spelling();
     // A conversion operator needs to be told the pointer type, which the variable spells.
     if (const auto *Call = dyn_cast<CXXMemberCallExpr>(&Node);
         Call && isa<CXXConversionDecl>(Call->getMethodDecl())) {
-      Use Converted{&Node, Needed.Function};
-      Consumer To = consumerOf(Parsed, Converted.at(consumerOf(Parsed, Converted).expression()));
+      Consumer To = consumerOf(Parsed, {&Node, Needed.Function});
       if (!To.Variable)
         return fail(
             refuse(Parsed.refusal(Reason::Escapes, "converted from an object", Node.getExprLoc())));
       Arguments += ", " + unwrap(WrittenType::of(Parsed, *To.Variable)).pointee();
     }
-    Edits.wrap(span(Node),
-               (Array.Kind == Storage::Dynamic ? "warpfit::dynamic<" : "warpfit::view<") +
-                   Arguments + ">(",
-               ")");
+    wrapInTemplate((Array.Kind == Storage::Dynamic ? "warpfit::dynamic<" : "warpfit::view<") +
+                       Arguments + ">(",
+                   ")");
   }
 
   std::string layoutInScope(const VarDecl &Variable) {
@@ -194,21 +198,33 @@ private:
     return Policy;
   }
 
-  /// `a[row * Width + column]` becomes `(a + row * Width)[column]`.
+  /// `a[row * Width + column + i]` becomes `(a + row * Width + column)[i]`.
   void splitIndex(const ArraySubscriptExpr &Subscript) {
+    auto Operation = [](const Expr *Value) {
+      return dyn_cast<BinaryOperator>(Value->IgnoreImpCasts());
+    };
+    auto IsProduct = [&](const Expr *Term) {
+      return Operation(Term->IgnoreParenImpCasts()) &&
+             Operation(Term->IgnoreParenImpCasts())->getOpcode() == BO_Mul;
+    };
     const BinaryOperator *Sum = nullptr;
-    const auto *Term = dyn_cast<BinaryOperator>(Subscript.getRHS()->IgnoreImpCasts());
-    for (; Term && Term->isAdditiveOp();
-         Term = dyn_cast<BinaryOperator>(Term->getLHS()->IgnoreImpCasts()))
-      Sum = Term;
-    auto IsSwizzle = [](const auto &Entry) { return Entry.second.swizzle() != nullptr; };
-    if (!Sum || !Term || Sum->getOpcode() != BO_Add || Term->getOpcode() != BO_Mul ||
-        Sum->getOperatorLoc().isMacroID() || !llvm::all_of(Assigned.Layouts, IsSwizzle))
+    bool HasProduct = false;
+    for (const auto *Each = Operation(Subscript.getRHS()); Each && Each->isAdditiveOp();
+         Each = Operation(Each->getLHS())) {
+      HasProduct |= IsProduct(Each->getLHS()) || IsProduct(Each->getRHS());
+      if (!Sum && Each->getOpcode() == BO_Add)
+        Sum = Each;
+    }
+    if (!Sum || !HasProduct)
       return;
+    const Expr *Term = Sum->getLHS();
     Span Open = brackets(Subscript).first;
     Edits.wrap(span(*Subscript.getLHS()).through(span(*Term)), "(", "");
     Edits.replace(Open, " + ");
-    Edits.replace(span(*Term).after().through(span(*Sum->getRHS()).before()), ")[");
+    Span Plus = span(*Term).after().through(span(*Sum->getRHS()).before());
+    if (!Failure && Plus.text().trim() != "+")
+      Failure = Parsed.refusal(Reason::Macro, Array.quotedName(), Sum->getOperatorLoc());
+    Edits.replace(Plus, ")[");
   }
 
   const Unit &Parsed;

@@ -1,6 +1,8 @@
 // Tries the candidates in rounds, all groups at once, since a compile costs far more than a search.
 #include "Trial.h"
 
+#include "llvm/ADT/MapVector.h"
+
 namespace warpfit {
 namespace {
 
@@ -18,11 +20,11 @@ struct Progress {
 
 /// A dictated layout need not pay, only work.
 Verdict verdictOn(const Target &Subject, const Verdicts &ByKernel) {
-  Verdict Sum{.Time = 0};
+  Verdict Sum;
   for (const Instance &Each : Subject.Instances) {
     Verdict Own = ByKernel.lookup(Each.Survey);
-    if (Own.Veto && !Sum.Veto && !(Subject.IsDictated && Own.Veto->Why == Reason::NoGain))
-      Sum.Veto = Own.Veto;
+    if (!Sum.Veto)
+      Sum.Veto = Own.Veto || Subject.IsDictated ? Own.Veto : Own.Loss;
     Sum.Time += Own.Time * (Each.costUnder(Subject.Chosen).excess() > 0 ? LeftoverPenalty : 1);
     Sum.IsGood &= Own.IsGood;
   }
@@ -38,8 +40,35 @@ public:
           Targets.push_back({&Owner, &Subject});
   }
 
-  /// Ends with a round in which every target keeps its layout, or with nothing left to change.
   llvm::Error run() {
+    if (llvm::Error Failure = settle())
+      return Failure;
+    return retryAlone() ? settle() : llvm::Error::success();
+  }
+
+private:
+  /// A kernel is judged as a whole, so one array can spoil it for another. Of those that were
+  /// vetoed together, the one with the most to gain gets a second chance.
+  bool retryAlone() {
+    llvm::MapVector<const KernelSurvey *, llvm::SmallVector<std::pair<uint64_t, Progress *>>>
+        Vetoed;
+    for (Progress &Each : Targets)
+      if (const Target &Subject = *Each.Subject;
+          Each.Tried > 0 && Subject.Declined && !Subject.IsDictated)
+        Vetoed[Subject.Instances.front().Survey].emplace_back(
+            Subject.Instances.front().costUnder(Layout()).excess(), &Each);
+    bool Retries = false;
+    for (const auto &Together : llvm::make_second_range(Vetoed))
+      if (Together.size() > 1) {
+        Progress &Best = *llvm::max_element(Together, llvm::less_first())->second;
+        Best = {Best.Owner, Best.Subject};
+        Retries = true;
+      }
+    return Retries;
+  }
+
+  /// Ends with a round in which every target keeps its layout, or with nothing left to change.
+  llvm::Error settle() {
     for (bool IsStable = false; !IsStable;) {
       for (Progress &Each : Targets)
         Each.Subject->Chosen = Each.IsSettled ? Each.Best : Each.Subject->Candidates[Each.Tried];
@@ -60,11 +89,12 @@ public:
       for (Progress &Each : Targets)
         if (!Each.Subject->Chosen.isPlain())
           IsStable &= advance(Each, verdictOn(*Each.Subject, *Outcome));
+      if (IsStable)
+        IsStable = sparesPlainInstances(Active, *Outcome);
     }
     return llvm::Error::success();
   }
 
-private:
   /// Returns whether the target stays with the layout that was just tried.
   static bool advance(Progress &Each, const Verdict &Judged) {
     Target &Subject = *Each.Subject;
@@ -80,6 +110,26 @@ private:
     return Each.IsSettled && Each.Best == Subject.Chosen;
   }
 
+  /// An instantiation that keeps its layout still gets the new text, and must not suffer from it.
+  bool sparesPlainInstances(llvm::ArrayRef<Group *> Active, const Verdicts &ByKernel) {
+    bool Spares = true;
+    for (Group *Owner : Active)
+      for (const Target &Subject : Owner->Targets)
+        if (std::optional<Refusal> Harm = verdictOn(Subject, ByKernel).Veto;
+            Harm && Owner->assignment()) {
+          drop(*Owner, *Harm);
+          Spares = false;
+        }
+    return Spares;
+  }
+
+  void drop(Group &Owner, const Refusal &Cause) {
+    for (Progress &Each : Targets)
+      if (Each.Owner == &Owner)
+        Each = {.Owner = Each.Owner, .Subject = Each.Subject, .IsSettled = true};
+    Owner.decline(Cause);
+  }
+
   /// Halves a set of groups that does not compile until it finds one to blame.
   llvm::Error dropUncompilable(llvm::ArrayRef<Group *> Suspects, llvm::Error Failure) {
     if (!Failure.isA<RefusalError>())
@@ -91,10 +141,7 @@ private:
         if (llvm::Error Narrower = Compiler.run(Half).takeError())
           return dropUncompilable(Half, std::move(Narrower));
 
-    for (Progress &Each : Targets)
-      if (Each.Owner == Suspects.back())
-        Each = {.Owner = Each.Owner, .Subject = Each.Subject, .IsSettled = true};
-    Suspects.back()->decline(Cause);
+    drop(*Suspects.back(), Cause);
     return llvm::Error::success();
   }
 

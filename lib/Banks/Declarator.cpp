@@ -70,6 +70,8 @@ llvm::Error readType(const Unit &Parsed, const VarDecl &Variable, Pieces &Result
     Type = Bare;
   }
   Result.LeafType = Type;
+  if (auto Tag = Type.getUnqualifiedLoc().getAs<TagTypeLoc>(); Tag && Tag.isDefinition())
+    return unsupported(Parsed, Variable);
   return spanOf(Parsed, Type.getSourceRange(), quoted(Variable)).moveInto(Result.Leaf);
 }
 

@@ -8,8 +8,10 @@ namespace warpfit {
 struct Verdict {
   /// Why the kernel must not change in this way.
   std::optional<Refusal> Veto;
+  /// Why it would work, but not pay.
+  std::optional<Refusal> Loss;
   /// Estimated time against the original's.
-  double Time = 1;
+  double Time = 0;
   /// Whether it keeps its occupancy and most of the gain, so that no other layout need be tried.
   bool IsGood = true;
 };

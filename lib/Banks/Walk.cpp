@@ -49,7 +49,8 @@ Consumer consumerOf(const Unit &Parsed, const Use &From) {
   const Body &Links = Parsed.index().bodyOf(*From.Function);
   Consumer Result{.Operand = From.Node, .Parent = Links.parentOf(*From.Node)};
   while (isa_and_nonnull<ParenExpr, FullExpr>(Result.Parent) ||
-         (Result.as<ImplicitCastExpr>() && Result.isCast(CK_NoOp))) {
+         (Result.as<ImplicitCastExpr>() &&
+          (Result.isCast(CK_NoOp) || Result.isCast(CK_UserDefinedConversion)))) {
     Result.Operand = Result.expression();
     Result.Parent = Links.parentOf(*Result.Operand);
   }

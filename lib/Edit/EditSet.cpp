@@ -6,7 +6,8 @@ namespace warpfit {
 
 void EditSet::add(Edit Added) {
   const Span &At = Added.Target;
-  if (Seen.emplace(At.Path, At.Begin, At.End, Added.Kind, Added.Reach, Added.Text).second)
+  if (Seen.emplace(At.Path, At.Begin, At.End, Added.Kind, Added.Reach, Added.Text, Added.Partner)
+          .second)
     Edits.push_back(std::move(Added));
 }
 
@@ -19,8 +20,8 @@ void EditSet::replace(const Span &Old, const llvm::Twine &New) {
 }
 
 void EditSet::wrap(const Span &Inner, const llvm::Twine &Prefix, const llvm::Twine &Suffix) {
-  add({Inner.before(), Role::Prefix, Inner.End - Inner.Begin, Prefix.str()});
-  add({Inner.after(), Role::Suffix, Inner.End - Inner.Begin, Suffix.str()});
+  add({Inner.before(), Role::Prefix, Inner.End - Inner.Begin, Prefix.str(), Suffix.str()});
+  add({Inner.after(), Role::Suffix, Inner.End - Inner.Begin, Suffix.str(), Prefix.str()});
 }
 
 void EditSet::append(const Span &Previous, const llvm::Twine &Text) {

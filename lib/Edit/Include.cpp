@@ -52,7 +52,10 @@ void EditSet::include(const Unit &Parsed, StringRef Header, const EditSet &Users
   Files.push_back(Main);
   std::string Directive = "#include <" + Header.str() + ">";
   for (const Span &File : Files) {
-    if (File.Bytes.contains(Directive))
+    auto IsThere = [&](const Inclusion &Each) {
+      return Each.Written == Header && spanAt(Parsed, Each.Directive).Path == File.Path;
+    };
+    if (llvm::any_of(Parsed.log().Inclusions, IsThere))
       continue;
     std::optional<Span> Blank = blankLineAtTop(Parsed, File);
     auto Taken = [&](const Edit &Each) {

@@ -30,12 +30,14 @@ llvm::Expected<Annotation> parseBlock(llvm::ArrayRef<StringRef> Words) {
 }
 
 llvm::Expected<Annotation> parseLayout(llvm::ArrayRef<StringRef> Words) {
-  bool IsSwizzle = (Words.size() == 4 || Words.size() == 7) && Words.front() == "xor";
+  bool IsSwizzle = ((Words.size() == 4 || Words.size() == 7) && Words.front() == "xor") ||
+                   (Words.size() == 4 && Words.front() == "mirror");
   bool IsPadding = Words.size() == 3 && Words.front() == "pad";
   Annotation Result{.Kind = IsSwizzle ? AnnotationKind::Swizzle : AnnotationKind::Padding};
   if ((!IsSwizzle && !IsPadding) || !readNumbers(Words.drop_front(), Result))
-    return llvm::createStringError(
-        "expected layout(xor, to, from, bits) or layout(pad, every, by)");
+    return llvm::createStringError("expected layout(xor, to, from, bits), layout(mirror, to, from, "
+                                   "bits) or layout(pad, every, by)");
+  Result.Names = {Words.front().str()};
   return Result;
 }
 

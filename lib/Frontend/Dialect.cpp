@@ -18,27 +18,15 @@ static std::string hostCompilerHeaders(const Compilation &Job) {
 }
 
 std::vector<std::string> clangCommand(const Compilation &Job) {
-  std::vector<std::string> Command = {"clang++",
-                                      "-fsyntax-only",
-                                      "-x",
-                                      "cuda",
-                                      "--cuda-device-only",
-                                      "--cuda-path=" + Job.Toolkit,
-                                      "--cuda-gpu-arch=" + Job.Architecture,
-                                      "-nocudalib",
-                                      "-Xclang",
-                                      "-target-sdk-version=12.9",
-                                      "-resource-dir",
-                                      WARPFIT_CLANG_RESOURCES,
-                                      "-O2",
-                                      "-w",
-                                      "-Wno-register",
-                                      "-Wno-c++11-narrowing",
-                                      "-Wno-missing-template-arg-list-after-template-kw",
-                                      "-Wno-reserved-user-defined-literal",
-                                      "-ferror-limit=5",
-                                      "-include",
-                                      installedPath("share/warpfit/nvcc-dialect.h")};
+  std::vector<std::string> Command = {
+      "clang++", "-fsyntax-only", "-x", "cuda", "--cuda-device-only", "--cuda-path=" + Job.Toolkit,
+      "--cuda-gpu-arch=" + Job.Architecture, "-nocudalib", "-nocudainc",
+      // By its path, because the user may have a header of that name.
+      "-include", Job.Toolkit + "/include/cuda.h", "-Xclang", "-target-sdk-version=12.9",
+      "-resource-dir", WARPFIT_CLANG_RESOURCES, "-O2", "-w", "-Wno-register",
+      "-Wno-c++11-narrowing", "-Wno-missing-template-arg-list-after-template-kw",
+      "-Wno-reserved-user-defined-literal", "-ferror-limit=10", "-include",
+      installedPath("share/warpfit/nvcc-dialect.h")};
   if (!Job.GnuVersion.empty())
     Command.push_back("-fgnuc-version=" + Job.GnuVersion);
   if (Job.Relocatable)

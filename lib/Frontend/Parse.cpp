@@ -1,10 +1,13 @@
+#include "Disguises.h"
+
 #include "warpfit/Frontend/Dialect.h"
 #include "warpfit/Frontend/Unit.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
+#include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
-#include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Tooling/Tooling.h"
 #include "llvm/IR/LLVMContext.h"
 
@@ -15,11 +18,13 @@ using namespace clang;
 
 class Messages : public TextDiagnosticPrinter {
 public:
-  Messages(llvm::raw_ostream &Out, DiagnosticOptions &Options, std::string &FirstError)
-      : TextDiagnosticPrinter(Out, Options), FirstError(FirstError) {}
+  Messages(llvm::raw_ostream &Out, DiagnosticOptions &Options, std::string &FirstError,
+           Disguises &Files)
+      : TextDiagnosticPrinter(Out, Options), FirstError(FirstError), Files(Files) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level, const Diagnostic &Info) override {
     TextDiagnosticPrinter::HandleDiagnostic(Level, Info);
+    Files.note(Info);
     if (Level >= DiagnosticsEngine::Error && FirstError.empty()) {
       SmallString<128> Text;
       Info.FormatDiagnostic(Text);
@@ -29,24 +34,35 @@ public:
 
 private:
   std::string &FirstError;
+  Disguises &Files;
+};
+
+/// The libraries' host code is most of a parse, and no kernel can call it.
+class HostLibrarySkipper : public ASTConsumer {
+public:
+  bool shouldSkipFunctionBody(Decl *Declared) override {
+    const FunctionDecl *Function = Declared->getAsFunction();
+    return Function && !Function->hasAttr<CUDADeviceAttr>() &&
+           !Function->hasAttr<CUDAGlobalAttr>() &&
+           Function->getASTContext().getSourceManager().isInSystemHeader(Function->getLocation());
+  }
 };
 
 /// Generates IR while it parses, then hands both over.
 class ParseAction : public ASTFrontendAction {
 public:
-  ParseAction(const Compilation &Job, const FileContents &Replaced,
-              llvm::function_ref<void(const Unit &)> Use)
-      : Job(Job), Replaced(Replaced), Use(Use) {}
+  ParseAction(const Compilation &Job, Disguises &Files, llvm::function_ref<void(const Unit &)> Use)
+      : Job(Job), Files(Files), Use(Use) {}
 
 protected:
   bool BeginInvocation(CompilerInstance &Compiler) override {
-    for (const auto &[Path, Bytes] : Replaced)
-      Compiler.getPreprocessorOpts().addRemappedFile(
-          Path, llvm::MemoryBuffer::getMemBufferCopy(Bytes, Path).release());
+    Files.remap(Compiler.getPreprocessorOpts());
     Compiler.getCodeGenOpts().setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
     // With the root as the compilation folder, no path in the IR is cut into two parts.
     Compiler.getCodeGenOpts().DebugCompilationDir = "/";
     Compiler.getCodeGenOpts().DebugColumnInfo = true;
+    Compiler.getFrontendOpts().SkipFunctionBodies = true;
+    // This keeps Clang from printing its own count of errors.
     Compiler.getDiagnosticOpts().ShowCarets = false;
     return true;
   }
@@ -56,11 +72,15 @@ protected:
     recordInto(Log, Compiler.getPreprocessor());
     std::unique_ptr<CodeGenerator> Created = CreateLLVMCodeGen(Compiler, Name, IRContext);
     Generator = Created.get();
-    return Created;
+    std::vector<std::unique_ptr<ASTConsumer>> Consumers;
+    Consumers.push_back(std::move(Created));
+    Consumers.push_back(std::make_unique<HostLibrarySkipper>());
+    return std::make_unique<MultiplexConsumer>(std::move(Consumers));
   }
 
   void ExecuteAction() override {
     ASTFrontendAction::ExecuteAction();
+    Files.reveal();
     CompilerInstance &Compiler = getCompilerInstance();
     if (!Compiler.getDiagnostics().hasErrorOccurred())
       Use(Unit(Job, Compiler.getASTContext(), Compiler.getPreprocessor(), Log, *Generator));
@@ -68,7 +88,7 @@ protected:
 
 private:
   const Compilation &Job;
-  const FileContents &Replaced;
+  Disguises &Files;
   llvm::function_ref<void(const Unit &)> Use;
   llvm::LLVMContext IRContext;
   PreprocessorLog Log;
@@ -84,18 +104,22 @@ llvm::Error parse(const Compilation &Job, const FileContents &Replaced,
   std::optional<llvm::Error> Outcome;
   auto Deliver = [&](const Unit &Parsed) { Outcome.emplace(Use(Parsed)); };
 
-  std::string FirstError, AllErrors;
-  llvm::raw_string_ostream Out(AllErrors);
-  DiagnosticOptions Options;
-  Messages Printer(Out, Options, FirstError);
-  auto Files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions());
-  tooling::ToolInvocation Invocation(
-      clangCommand(Job), std::make_unique<ParseAction>(Job, Replaced, Deliver), Files.get());
-  Invocation.setDiagnosticConsumer(&Printer);
-  Invocation.run();
-  if (Outcome)
-    return std::move(*Outcome);
-  return llvm::make_error<ParseError>(FirstError, StringRef(AllErrors).rtrim().str());
+  Disguises Files(Replaced);
+  while (true) {
+    std::string FirstError, AllErrors;
+    llvm::raw_string_ostream Out(AllErrors);
+    DiagnosticOptions Options;
+    Messages Printer(Out, Options, FirstError, Files);
+    auto Manager = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions());
+    tooling::ToolInvocation Invocation(
+        clangCommand(Job), std::make_unique<ParseAction>(Job, Files, Deliver), Manager.get());
+    Invocation.setDiagnosticConsumer(&Printer);
+    Invocation.run();
+    if (Outcome)
+      return std::move(*Outcome);
+    if (!Files.foundMore())
+      return llvm::make_error<ParseError>(FirstError, StringRef(AllErrors).rtrim().str());
+  }
 }
 
 } // namespace warpfit

@@ -24,8 +24,8 @@ public:
                           StringRef /*SearchPath*/, StringRef /*RelativePath*/,
                           const Module * /*Suggested*/, bool /*Imported*/,
                           SrcMgr::CharacteristicKind Kind) override {
-    if (File && !SrcMgr::isSystem(Kind))
-      Log.Inclusions.push_back({Hash, *File, Written.str(), IsAngled});
+    if (File && !Sources.isInSystemHeader(Hash))
+      Log.Inclusions.push_back({Hash, *File, Written.str(), IsAngled, SrcMgr::isSystem(Kind)});
   }
 
   bool HandleComment(Preprocessor &Lexing, SourceRange Comment) override {

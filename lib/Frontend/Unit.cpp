@@ -21,9 +21,10 @@ Unit::Unit(const Compilation &Job, ASTContext &Context, Preprocessor &Lexing,
   PrintingPolicy Policy = Context.getPrintingPolicy();
   Policy.SuppressUnwrittenScope = true;
   for (const FunctionDecl *Function : Names.functions()) {
-    if (!Function->hasAttr<CUDAGlobalAttr>() || isGenerated(*Function))
+    if (!Function->hasAttr<CUDAGlobalAttr>())
       continue;
     Kernel &Found = Kernels.emplace_back(Function);
+    Found.IsGenerated = isGenerated(*Function);
     llvm::raw_string_ostream Name(Found.Name);
     Function->getNameForDiagnostic(Name, Policy, /*Qualified=*/true);
     Found.Symbol = Generator.GetMangledName(GlobalDecl(Function, KernelReferenceKind::Kernel));

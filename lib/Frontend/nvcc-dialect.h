@@ -1,6 +1,17 @@
 // Clang reads this before the user's source, to close the gaps between its CUDA and nvcc's.
 #pragma clang system_header
 
+// Clang's operator new needs these before the C++ library is first included.
+extern "C" __attribute__((device)) void *malloc(decltype(sizeof(0))) noexcept;
+extern "C" __attribute__((device)) void free(void *) noexcept;
+
+#include <__clang_cuda_runtime_wrapper.h>
+
+// nvcc includes these in every source.
+#include <assert.h>
+#include <stdio.h>
+#include <time.h>
+
 // Code that asks which compiler it has must get the answer that it gets from nvcc.
 #undef __clang__
 #undef __CUDA__

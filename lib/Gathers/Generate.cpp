@@ -125,7 +125,7 @@ llvm::Expected<Generated> generate(const Unit &Parsed, ArrayRef<KernelSites> Ins
   const Signature &Reads = Instances.front().Reads;
   const FunctionDecl &Written = writtenFormOf(*Instances.front().Subject->Declaration);
   for (const KernelSites &Each : Instances) {
-    if (Each.Reads != Reads)
+    if (Each.Reads != Reads || &writtenFormOf(*Each.Subject->Declaration) != &Written)
       return refuse(Parsed.refusal(Reason::Conflict, quoted(Written), Written.getLocation()));
     if (llvm::Error Failure = checkCopyable(Parsed, *Each.Subject->Declaration))
       return Failure;

@@ -8,6 +8,14 @@ namespace warpfit {
 
 using namespace clang;
 
+/// Clang takes every lambda for a device function, and nvcc only one that is inside another.
+static bool mayRunOnDevice(const FunctionDecl &Function) {
+  const auto *Device = Function.getAttr<CUDADeviceAttr>();
+  const auto *Outer = dyn_cast_or_null<FunctionDecl>(Function.getParentFunctionOrMethod());
+  return Function.hasAttr<CUDAGlobalAttr>() || (Device && !Device->isImplicit()) ||
+         (Outer && mayRunOnDevice(*Outer));
+}
+
 /// `kernel<<<grid, block>>>(arguments)` becomes `(Chevrons(grid, block), launcher(arguments))`.
 static llvm::Error redirect(const Unit &Parsed, const CUDAKernelCallExpr &Call, StringRef Launcher,
                             EditSet &Edits) {
@@ -39,8 +47,7 @@ llvm::Error redirectLaunches(const Unit &Parsed, ArrayRef<KernelSites> Instances
   for (const KernelSites &Instance : Instances)
     for (const Call &Each : Parsed.index().callsOf(*Instance.Subject->Declaration)) {
       const auto *Chevrons = dyn_cast<CUDAKernelCallExpr>(Each.Expression);
-      if (!Chevrons || Each.Function->hasAttr<CUDADeviceAttr>() ||
-          Each.Function->hasAttr<CUDAGlobalAttr>() ||
+      if (!Chevrons || mayRunOnDevice(*Each.Function) ||
           Parsed.sources().isBeforeInTranslationUnit(Chevrons->getBeginLoc(), Written.getEndLoc()))
         continue;
       // A launch that stays as it is runs the original kernel.

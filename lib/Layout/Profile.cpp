@@ -2,10 +2,11 @@
 
 namespace warpfit {
 
-Cost costOf(const ProfiledAccess &Profiled, const Layout &Arrangement) {
+Cost costOf(const ProfiledAccess &Profiled, const Layout &Arrangement, bool Merges) {
   const WarpAccess &Declared = Profiled.Access;
   WarpAccess Piece = Declared;
-  while (Piece.Bytes > Profiled.PartBytes && !Arrangement.keepsWhole(Piece.Bytes, Piece.Bytes))
+  while (Piece.Bytes > Profiled.PartBytes &&
+         !(Merges && Arrangement.keepsWhole(Piece.Bytes, Piece.Bytes)))
     Piece.Bytes /= 2;
 
   Cost Total;

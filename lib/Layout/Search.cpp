@@ -110,6 +110,8 @@ std::vector<Scored> rankOnSample(const SearchSpace &Space,
       if (Second.From != First.From || Second.To != First.To)
         Consider(Swizzle{{First, Second}});
   }
+  for (unsigned To = 0; To + 1 < LineBits; ++To)
+    Consider(Swizzle{{{To, LineBits, LineBits - To}}, /*Mirrors=*/true});
   llvm::for_each(paddings(Space), Consider);
   sortByRank(Entries);
   return Entries;

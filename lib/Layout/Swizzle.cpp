@@ -34,8 +34,10 @@ bool Swizzle::isValid() const {
 
 uint32_t Swizzle::place(uint32_t Offset) const {
   uint32_t Flips = 0;
-  for (const XorField &Field : Fields)
-    Flips ^= (Offset >> Field.From & ((1U << Field.Bits) - 1)) << Field.To;
+  for (const XorField &Field : Fields) {
+    uint32_t Key = Offset >> Field.From;
+    Flips ^= ((Mirrors ? 0 - (Key & 1) : Key) & ((1U << Field.Bits) - 1)) << Field.To;
+  }
   return Offset ^ Flips;
 }
 
@@ -51,7 +53,8 @@ std::string Swizzle::spelling() const {
   auto Spell = [](const XorField &Field) {
     return llvm::formatv("{0}, {1}, {2}", Field.To, Field.From, Field.Bits).str();
   };
-  return "warpfit::Xor<" + llvm::join(llvm::map_range(Fields, Spell), ", ") + ">";
+  return (Mirrors ? "warpfit::Mirror<" : "warpfit::Xor<") +
+         llvm::join(llvm::map_range(Fields, Spell), ", ") + ">";
 }
 
 } // namespace warpfit

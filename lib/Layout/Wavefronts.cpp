@@ -41,13 +41,29 @@ static unsigned fullestBank(const WarpAccess &Access, unsigned FirstLane, unsign
   return Fullest;
 }
 
+/// Atomics are served lane by lane. Those on one word take turns in any layout, so they are ideal.
+static Cost costOfAtomics(const WarpAccess &Access, unsigned FirstLane, unsigned Lanes) {
+  Cost Phase;
+  for (unsigned Lane = FirstLane; Lane < FirstLane + Lanes; ++Lane) {
+    uint64_t SameBank = 0, SameWord = 0;
+    for (unsigned Other = Lane; Access.isActive(Lane) && Other < FirstLane + Lanes; ++Other) {
+      uint32_t Distance = Access.Offsets[Lane] / BankBytes - Access.Offsets[Other] / BankBytes;
+      SameBank += Access.isActive(Other) && Distance % BankCount == 0 ? 1 : 0;
+      SameWord += Access.isActive(Other) && Distance == 0 ? 1 : 0;
+    }
+    Phase = {std::max(Phase.Wavefronts, SameBank), std::max(Phase.Ideal, SameWord)};
+  }
+  return Phase;
+}
+
 Cost costOf(const WarpAccess &Access) {
   Cost Total{.Instructions = 1};
   unsigned Lanes = lanesPerPhase(Access);
   for (unsigned First = 0; First < WarpSize; First += Lanes) {
-    unsigned Wavefronts = fullestBank(Access, First, Lanes);
-    Total.Wavefronts += Wavefronts;
-    Total.Ideal += Wavefronts != 0 ? 1 : 0;
+    if (Access.Kind == AccessKind::Atomic)
+      Total.add(costOfAtomics(Access, First, Lanes));
+    else if (unsigned Wavefronts = fullestBank(Access, First, Lanes); Wavefronts != 0)
+      Total.add({.Wavefronts = Wavefronts, .Ideal = 1});
   }
   return Total;
 }

@@ -1,5 +1,7 @@
 #include "warpfit/Nvcc/DeviceBuild.h"
 
+#include "MachineCode.h"
+
 #include "warpfit/Nvcc/Process.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -49,12 +51,13 @@ std::string firstError(llvm::StringRef Output) {
   return "nvcc failed: " + Output.trim().str();
 }
 
-llvm::Expected<std::vector<std::string>> keptPtx(const ScratchFolder &Scratch) {
+llvm::Expected<std::vector<std::string>> keptFiles(const ScratchFolder &Scratch,
+                                                   llvm::StringRef Suffix) {
   std::vector<std::string> Texts;
   std::error_code Failure;
   for (llvm::sys::fs::directory_iterator Entry(Scratch.path(), Failure), End;
        !Failure && Entry != End; Entry.increment(Failure)) {
-    if (!llvm::StringRef(Entry->path()).ends_with(".ptx"))
+    if (!llvm::StringRef(Entry->path()).ends_with(Suffix))
       continue;
     if (llvm::Error Unread = readFile(Entry->path()).moveInto(Texts.emplace_back()))
       return Unread;
@@ -86,8 +89,13 @@ llvm::Expected<DeviceBuild> buildDeviceCode(const Compilation &Job, const FileCo
       return DeviceBuild{.Error = "nvcc did not read the rewritten " + Original};
 
   DeviceBuild Build{.Kernels = parseResourceReport(Run->Output)};
-  if (llvm::Error Failure = keptPtx(*Scratch).moveInto(Build.Ptx))
+  std::vector<std::string> Cubins;
+  if (llvm::Error Failure = llvm::joinErrors(keptFiles(*Scratch, ".ptx").moveInto(Build.Ptx),
+                                             keptFiles(*Scratch, ".cubin").moveInto(Cubins)))
     return Failure;
+  for (const std::string &Cubin : Cubins)
+    if (llvm::Error Failure = countSharedLoads(Cubin, Build.Kernels))
+      return Failure;
   return Build;
 }
 

@@ -22,6 +22,8 @@ HeaderCopies::HeaderCopies(const Unit &Parsed, llvm::StringRef Output)
   Source = Main.Path;
   Contents[Source] = Main.Bytes;
   for (const Inclusion &Each : Parsed.log().Inclusions) {
+    if (Each.IsSystem)
+      continue;
     Span File = spanAt(Parsed, Sources.getLocForStartOfFile(Sources.translateFile(Each.File)));
     Contents[File.Path.str()] = File.Bytes;
     Edges.push_back(

@@ -57,12 +57,13 @@ llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
   if (Wanted.Output)
     Copies.emplace(Parsed, *Wanted.Output);
 
-  PassInput Input{
-      Parsed,
-      [&](const Kernel &Each) {
-        return (Only.empty() || matches(Only, Parsed, Each)) && !matches(Skip, Parsed, Each);
-      },
-      [&](llvm::StringRef Path) { return !Copies || Copies->canCopy(Path); }, Wanted.StepLimit};
+  PassInput Input{Parsed,
+                  [&](const Kernel &Each) {
+                    return !Each.IsGenerated && (Only.empty() || matches(Only, Parsed, Each)) &&
+                           !matches(Skip, Parsed, Each);
+                  },
+                  [&](llvm::StringRef Path) { return !Copies || Copies->canCopy(Path); },
+                  Wanted.StepLimit};
   PassResult Result;
   // Gathers come last, because their kernels are copies of the ones with new layouts.
   for (auto [Which, Run] :

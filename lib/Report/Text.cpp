@@ -38,7 +38,7 @@ void printBanks(const Finding &Found, llvm::raw_ostream &Out) {
   else
     warning(Out, Found.Where) << llvm::formatv(
         "'{0}' in '{1}' {2} [banks]\n", Found.Name, Found.Kernel,
-        Found.Declined ? "was not analyzed" : "takes a new layout");
+        Found.Declined ? "keeps its layout" : "takes a new layout");
   if (Found.Layout && Found.Wavefronts)
     printRemedy(Found, *Found.Layout, Found.Wavefronts->Before, Out);
   if (!Found.AssumedBlocks.empty())

@@ -7,16 +7,16 @@
 #include <random>
 #include <vector>
 
-constexpr int Tile = 32;
+constexpr int Tile = 32, BlockRows = 8;
 
 __global__ void transpose(float *Out, const float *In, int Side) {
   __shared__ float Staged[Tile][Tile];
   int X = blockIdx.x * Tile, Y = blockIdx.y * Tile;
-  for (int Row = threadIdx.y; Row < Tile; Row += blockDim.y)
-    Staged[Row][threadIdx.x] = In[(Y + Row) * Side + X + threadIdx.x];
+  for (int Row = 0; Row < Tile; Row += BlockRows)
+    Staged[threadIdx.y + Row][threadIdx.x] = In[(Y + threadIdx.y + Row) * Side + X + threadIdx.x];
   __syncthreads();
-  for (int Row = threadIdx.y; Row < Tile; Row += blockDim.y)
-    Out[(X + Row) * Side + Y + threadIdx.x] = Staged[threadIdx.x][Row];
+  for (int Row = 0; Row < Tile; Row += BlockRows)
+    Out[(X + threadIdx.y + Row) * Side + Y + threadIdx.x] = Staged[threadIdx.x][threadIdx.y + Row];
 }
 
 __global__ void lookUp(float *Out, const float *Table, const int *Keys, int Count) {
@@ -83,7 +83,8 @@ int main(int Words, char **) {
   run(
       "transpose", IsTimed, Out, Count,
       [&] {
-        transpose<<<dim3(Side / Tile, Side / Tile), dim3(Tile, 8)>>>(Out, DeviceMatrix, Side);
+        transpose<<<dim3(Side / Tile, Side / Tile), dim3(Tile, BlockRows)>>>(Out, DeviceMatrix,
+                                                                             Side);
       },
       [&](int At) { return Matrix[At % Side * Side + At / Side]; });
   run(

@@ -151,14 +151,15 @@ class Kernel:
             bodies.append(self.vector_read())
         if self.draw.random() < 0.04:
             bodies.append(f"int w; memcpy(&w, {self.row('0')}, 4); sum += w;")
-        return loops + [f"\n#pragma unroll 1\n  for (int i = 0; i < 6; ++i) {{ {self.position()} {body} }}"
-                        for body in bodies]
+        loop = "\n#pragma unroll 1\n  for (int i = 0; i < 6; ++i)"
+        return loops + [f"{loop} {{ {self.position()} {body} }}" for body in bodies]
 
     def annotation(self) -> str:
         """Half of the arrays get a layout at random, so that unprofitable ones are tested too."""
         low = self.draw.randint(int(math.log2(self.element.size)), 5)
         bits = self.draw.randint(1, 7 - low)
-        swizzle = f"xor, {low}, {self.draw.randint(low + bits, 10)}, {bits}"
+        kind = self.draw.choice(["xor", "xor", "mirror"])
+        swizzle = f"{kind}, {low}, {self.draw.randint(low + bits, 10)}, {bits}"
         period = self.draw.choice([self.columns, 8, 20]) * self.element.size
         padding = f"pad, {period}, {self.draw.choice([8, 16, 48])}"
         return self.draw.choice(["", "", "", *[f" // warpfit: layout({each})"

@@ -12,6 +12,7 @@ static std::vector<Layout> manyLayouts() {
     for (unsigned Bits = 1; To + Bits <= 8; ++Bits)
       for (unsigned From = To + Bits; From < 12; ++From) {
         Layouts.emplace_back(Swizzle{{{To, From, Bits}}});
+        Layouts.emplace_back(Swizzle{{{To, From, Bits}}, /*Mirrors=*/true});
         Layouts.emplace_back(Swizzle{{{To, From, Bits}, {To / 2, From + 2, Bits}}});
       }
   for (unsigned Every : {8, 12, 68, 96, 128, 1000})
@@ -98,6 +99,18 @@ TEST(Search, ServesEveryDoublingStrideWithTwoFields) {
     Accesses.push_back(strided(0, Stride));
   std::vector<Layout> Best = search(Accesses, 32768);
   ASSERT_FALSE(Best.empty());
+  EXPECT_EQ(costOf(Accesses, Best[0]).excess(), 0U);
+}
+
+TEST(Search, ServesASortingNetworkWithAMirror) {
+  Profile Accesses;
+  for (unsigned Distance = 1; Distance < 64; Distance *= 2)
+    for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
+      (Lane == 0 ? Accesses.emplace_back(strided(0, 0)) : Accesses.back()).Access.Offsets[Lane] =
+          4 * (2 * Lane - Lane % Distance);
+  std::vector<Layout> Best = search(Accesses, 4096);
+  ASSERT_FALSE(Best.empty());
+  EXPECT_EQ(Best[0].spelling(), "warpfit::Mirror<2, 7, 5>");
   EXPECT_EQ(costOf(Accesses, Best[0]).excess(), 0U);
 }
 

@@ -22,6 +22,7 @@ TEST(SharedHeader, AgreesWithTheToolHoweverAnOffsetIsSplit) {
   expectSameMap<Xor<2, 7, 5>>(Swizzle{{{2, 7, 5}}});
   expectSameMap<Xor<5, 10, 2>>(Swizzle{{{5, 10, 2}}});
   expectSameMap<Xor<4, 9, 3, 2, 7, 4>>(Swizzle{{{4, 9, 3}, {2, 7, 4}}});
+  expectSameMap<Mirror<3, 7, 4>>(Swizzle{{{3, 7, 4}}, /*Mirrors=*/true});
   expectSameMap<Pad<128, 4>>(Padding{128, 4});
   expectSameMap<Pad<68, 12>>(Padding{68, 12});
 }
@@ -57,6 +58,7 @@ template <class Arrangement> static void expectPointerLaws() {
 TEST(SharedHeader, PointersMoveAsThroughTheDeclaredArray) {
   expectPointerLaws<Xor<2, 7, 5>>();
   expectPointerLaws<Pad<128, 4>>();
+  expectPointerLaws<Plain>();
   expectPointerLaws<Pad<96, 8>>();
 }
 

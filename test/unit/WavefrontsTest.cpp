@@ -35,6 +35,16 @@ TEST(Wavefronts, MatchEveryMeasuredLoadAndStore) {
   EXPECT_EQ(checkEveryRow(SOURCE_ROOT "/test/unit/wavefronts.csv"), 1710U);
 }
 
+TEST(Wavefronts, MatchEveryMeasuredAtomicAndMatrixLoad) {
+  EXPECT_EQ(checkEveryRow(SOURCE_ROOT "/test/unit/atomics-and-matrices.csv"), 180U);
+}
+
+TEST(Wavefronts, AtomicsOnOneWordAreNoConflict) {
+  Cost SameWord = costOf({.Kind = AccessKind::Atomic, .ActiveLanes = ~0U});
+  EXPECT_EQ(SameWord.Wavefronts, 32U);
+  EXPECT_EQ(SameWord.excess(), 0U);
+}
+
 TEST(Wavefronts, IdealIsOneForEachPhaseInUse) {
   WarpAccess Column{.Kind = AccessKind::Store, .Bytes = 16, .ActiveLanes = 0xffff};
   for (unsigned Lane = 0; Lane < WarpSize; ++Lane)

@@ -41,12 +41,16 @@ private:
     /// The length of the wrapped text.
     unsigned Reach;
     std::string Text;
+    /// The other half of a wrap, which tells two equal halves apart.
+    std::string Partner;
   };
 
   void add(Edit Added);
 
   std::vector<Edit> Edits;
-  std::set<std::tuple<llvm::StringRef, unsigned, unsigned, Role, unsigned, std::string>> Seen;
+  std::set<
+      std::tuple<llvm::StringRef, unsigned, unsigned, Role, unsigned, std::string, std::string>>
+      Seen;
 };
 
 /// `Copy` on lines of its own that are numbered like `Original`'s, for `EditSet::append`.

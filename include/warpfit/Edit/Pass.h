@@ -10,7 +10,7 @@ namespace warpfit {
 
 struct PassInput {
   const Unit &Parsed;
-  /// False for the kernels that `--only` and `--skip` leave out.
+  /// False for generated kernels, and for those that `--only` and `--skip` leave out.
   std::function<bool(const Kernel &)> IsSelected;
   /// Whether the output can hold a changed copy of the file at this real path.
   std::function<bool(llvm::StringRef)> CanEdit;

@@ -15,6 +15,7 @@ struct Inclusion {
   clang::FileEntryRef File;
   std::string Written;
   bool IsAngled;
+  bool IsSystem;
 };
 
 struct PreprocessorLog {

@@ -15,6 +15,8 @@ struct Kernel {
   /// As users write it, such as "transpose<float, 32>".
   std::string Name;
   std::string Symbol;
+  /// Whether an earlier run of warpfit wrote it.
+  bool IsGenerated = false;
 };
 
 class Unit {
@@ -31,7 +33,7 @@ public:
   /// As Clang emits it, with source lines and no optimization.
   const llvm::Module &module() const { return *Generator.GetModule(); }
 
-  /// The kernel instantiations that the user's files define, without those that warpfit generated.
+  /// The kernel instantiations that the user's files define.
   llvm::ArrayRef<Kernel> kernels() const { return Kernels; }
   std::string symbolOf(const clang::VarDecl &Variable) const;
 

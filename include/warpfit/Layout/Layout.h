@@ -36,6 +36,9 @@ struct XorField {
 /// Without fields, it is the layout as declared.
 struct Swizzle {
   llvm::SmallVector<XorField, 2> Fields;
+  /// The one bit at `From` flips all bits of the one field, so every other line lies backwards.
+  /// That serves the partners of a sorting network or an FFT at every distance.
+  bool Mirrors = false;
 
   /// Granule column ^ row, modulo the granules in a row. Both sizes are powers of two.
   static Swizzle classic(unsigned RowBytes, unsigned GranuleBytes);

@@ -19,8 +19,8 @@ struct ProfiledAccess {
 
 using Profile = std::vector<ProfiledAccess>;
 
-/// The cost of one execution.
-Cost costOf(const ProfiledAccess &Profiled, const Layout &Arrangement);
+/// The cost of one execution. Without `Merges`, each part is an instruction of its own.
+Cost costOf(const ProfiledAccess &Profiled, const Layout &Arrangement, bool Merges = true);
 
 Cost costOf(const Profile &Accesses, const Layout &Arrangement);
 

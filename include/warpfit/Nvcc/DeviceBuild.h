@@ -18,6 +18,8 @@ struct KernelResources {
   /// Stack and spills.
   unsigned LocalBytes = 0;
   unsigned SharedBytes = 0;
+  /// Shared-memory load instructions in the machine code, for each byte that they load.
+  double LoadsPerByte = 0;
 
   /// The largest block that has enough registers.
   unsigned maxThreads() const;

@@ -18,6 +18,14 @@ struct Place {
   unsigned Within;
 };
 
+/// Splits `Column + Step` at a multiple of `Bytes`. If the column is aligned and the step constant,
+/// neighbouring steps get the very same granule.
+template <unsigned Bytes> WARPFIT_INLINE Place granuleOf(unsigned Column, unsigned Step) {
+  unsigned Within = (Column % Bytes) + (Step % Bytes);
+  return {(Column & ~(Bytes - 1)) + (Step & ~(Bytes - 1)) + (Within & ~(Bytes - 1)),
+          Within % Bytes};
+}
+
 /// The array as declared.
 struct Plain {
   static constexpr unsigned LineBytes = 1;
@@ -27,17 +35,15 @@ struct Plain {
   static constexpr WARPFIT_INLINE bool keepsWhole(unsigned /*Bytes*/, unsigned /*Alignment*/) {
     return true;
   }
-  static WARPFIT_INLINE Place place(unsigned Row, unsigned Column, unsigned Step,
-                                    unsigned /*Limit*/ = ~0U) {
+  static WARPFIT_INLINE Place place(unsigned Row, unsigned Column, unsigned Step) {
     return {Row + Column + Step, 0};
   }
 };
 
-/// Flips `Bits` bits of the offset, starting at bit `To`, by those that start at bit `From`.
-/// A second field does the same with other bits.
-template <unsigned To, unsigned From, unsigned Bits, unsigned To2 = To, unsigned From2 = From,
-          unsigned Bits2 = 0>
-struct Xor {
+/// What `Xor` and `Mirror` have in common.
+template <bool Mirrors, unsigned To, unsigned From, unsigned Bits, unsigned To2, unsigned From2,
+          unsigned Bits2>
+struct Flipped {
   static constexpr unsigned GranuleBits = To < To2 ? To : To2;
   static constexpr unsigned SpanBits = To + Bits > To2 + Bits2 ? To + Bits : To2 + Bits2;
   static constexpr unsigned LineBits = From < From2 ? From : From2;
@@ -58,17 +64,26 @@ struct Xor {
   /// Bytes in a line that reaches past `Limit` stay where they are.
   static WARPFIT_INLINE Place place(unsigned Row, unsigned Column, unsigned Step,
                                     unsigned Limit = ~0U) {
-    constexpr unsigned InGranule = (1U << GranuleBits) - 1;
-    unsigned Within = (Column & InGranule) + (Step & InGranule);
-    unsigned Granule = (Column & ~InGranule) + (Step & ~InGranule) + (Within & ~InGranule);
-    unsigned Line = (Row >> LineBits) + (Granule >> LineBits);
-    unsigned Flips = (Line >> (From - LineBits) & ((1U << Bits) - 1)) << To ^
+    Place At = granuleOf<1U << GranuleBits>(Column, Step);
+    unsigned Line = (Row >> LineBits) + (At.Granule >> LineBits);
+    unsigned Key = Mirrors ? 0 - (Line & 1) : Line >> (From - LineBits);
+    unsigned Flips = (Key & ((1U << Bits) - 1)) << To ^
                      (Line >> (From2 - LineBits) & ((1U << Bits2) - 1)) << To2;
     if (Limit != ~0U)
-      Flips = Row + Granule < Limit >> LineBits << LineBits ? Flips : 0;
-    return {Row + (Granule ^ Flips), Within & InGranule};
+      Flips = Row + At.Granule < Limit >> LineBits << LineBits ? Flips : 0;
+    return {Row + (At.Granule ^ Flips), At.Within};
   }
 };
+
+/// Flips `Bits` bits of the offset, starting at bit `To`, by those that start at bit `From`.
+/// A second field does the same with other bits.
+template <unsigned To, unsigned From, unsigned Bits, unsigned To2 = To, unsigned From2 = From,
+          unsigned Bits2 = 0>
+struct Xor : Flipped<false, To, From, Bits, To2, From2, Bits2> {};
+
+/// Flips all of those `Bits` bits by the one bit at `From`.
+template <unsigned To, unsigned From, unsigned Bits>
+struct Mirror : Flipped<true, To, From, Bits, To, From, 0> {};
 
 /// Leaves `By` bytes free after every `Every` bytes.
 template <unsigned Every, unsigned By> struct Pad {
@@ -91,10 +106,12 @@ template <unsigned Every, unsigned By> struct Pad {
   static WARPFIT_INLINE Place place(unsigned Row, unsigned Column, unsigned Step) {
     // A subscript may run past either end of its row. The bias makes the division round down.
     constexpr unsigned Bias = ((1U << 20) / Every) + 1;
-    unsigned Rest = Column + Step;
+    Place At = granuleOf<(Every | By) % 16 == 0 ? 16 : 1>(Column, Step);
+    unsigned Rest = At.Granule;
     int Carry = (Every & (Every - 1)) == 0 ? int(Rest & ~(Every - 1)) / int(Every)
                                            : int(((Rest + (Bias * Every)) / Every) - Bias);
-    return {unsigned((int(Row) / int(Every) * int(Every + By)) + (Carry * int(By))) + Rest, 0};
+    return {unsigned((int(Row) / int(Every) * int(Every + By)) + (Carry * int(By))) + Rest,
+            At.Within};
   }
 };
 

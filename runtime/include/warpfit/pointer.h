@@ -24,6 +24,12 @@ template <class Layout> struct Position {
 
   WARPFIT_INLINE int offset() const { return int(Row + Column); }
 
+  /// Without a layout, the compiler gets the very arithmetic that the original has.
+  template <class Item, class Number> WARPFIT_INLINE Position plainly(Number Items) const {
+    const volatile void *Moved = reinterpret_cast<Item *>(Base) + Items;
+    return {static_cast<char *>(const_cast<void *>(Moved)), 0, 0};
+  }
+
   WARPFIT_INLINE Position byColumns(unsigned Bytes) const { return {Base, Row, Column + Bytes}; }
 
   WARPFIT_INLINE Position byLines(int Bytes) const {
@@ -68,7 +74,10 @@ template <class Layout> struct Position {
 /// What an lvalue of type Item becomes: a reference, or for an array a pointer to its first element.
 template <class Item, class Layout> struct Referent {
   using Type = Item &;
-  static WARPFIT_INLINE Type at(const Position<Layout> &From, int Index) {
+  template <class Number>
+  static WARPFIT_INLINE Type at(const Position<Layout> &From, Number Index) {
+    if (std::is_same<Layout, Plain>::value)
+      return reinterpret_cast<Item *>(From.Base)[Index];
     return From.template object<Item>(unsigned(Index) * unsigned(sizeof(Item)));
   }
 };
@@ -76,8 +85,11 @@ template <class Item, class Layout> struct Referent {
 template <class Item, decltype(sizeof(0)) Length, class Layout>
 struct Referent<Item[Length], Layout> {
   using Type = Ptr<Item, Layout>;
-  static WARPFIT_INLINE Type at(const Position<Layout> &From, int Index) {
-    return Type(From.template byRows<sizeof(Item) * Length>(Index));
+  template <class Number>
+  static WARPFIT_INLINE Type at(const Position<Layout> &From, Number Index) {
+    if (std::is_same<Layout, Plain>::value)
+      return Type(From.template plainly<Item[Length]>(Index));
+    return Type(From.template byRows<sizeof(Item) * Length>(int(Index)));
   }
 };
 
@@ -108,8 +120,8 @@ template <class Item, class Layout> struct Ptr : detail::PtrBase<Item, Layout> {
   WARPFIT_INLINE explicit Ptr(const Position &At) : detail::PtrBase<Item, Layout>(At) {}
 
   template <class Index, class = detail::IfIndex<Index>>
-  WARPFIT_INLINE typename detail::Referent<Item, Layout>::Type operator[](const Index &At) const {
-    return detail::Referent<Item, Layout>::at(*this, int(At));
+  WARPFIT_INLINE typename detail::Referent<Item, Layout>::Type operator[](Index At) const {
+    return detail::Referent<Item, Layout>::at(*this, At);
   }
   WARPFIT_INLINE typename detail::Referent<Item, Layout>::Type operator*() const {
     return (*this)[0];
@@ -118,8 +130,7 @@ template <class Item, class Layout> struct Ptr : detail::PtrBase<Item, Layout> {
 
   /// `(*this)[At].*Field`, for a layout that takes structs apart.
   template <class Index, class Member, class Owner>
-  WARPFIT_INLINE detail::QualifiedLike<Item, Member> &member(const Index &At,
-                                                             Member Owner::*Field) const {
+  WARPFIT_INLINE detail::QualifiedLike<Item, Member> &member(Index At, Member Owner::*Field) const {
     const volatile Member &InFirst = reinterpret_cast<Item *>(this->Base)->*Field;
     auto Offset = unsigned(&reinterpret_cast<const volatile char &>(InFirst) - this->Base);
     return this->byColumns(unsigned(At) * unsigned(sizeof(Item)))
@@ -127,22 +138,20 @@ template <class Item, class Layout> struct Ptr : detail::PtrBase<Item, Layout> {
   }
 
   template <class Index, class = detail::IfIndex<Index>>
-  WARPFIT_INLINE Ptr operator+(const Index &By) const {
+  WARPFIT_INLINE Ptr operator+(Index By) const {
+    if (std::is_same<Layout, Plain>::value)
+      return Ptr(this->template plainly<Item>(By));
     return Ptr(this->moved(unsigned(By) * unsigned(sizeof(Item))));
   }
   template <class Index, class = detail::IfIndex<Index>>
-  WARPFIT_INLINE Ptr operator-(const Index &By) const {
-    return *this + (0U - unsigned(By));
+  WARPFIT_INLINE Ptr operator-(Index By) const {
+    return *this + -static_cast<long long>(By);
   }
   WARPFIT_INLINE long operator-(const Position &Other) const {
     return long(this->distanceFrom(Other) / static_cast<long long>(sizeof(Item)));
   }
-  template <class Index> WARPFIT_INLINE Ptr &operator+=(const Index &By) {
-    return *this = *this + By;
-  }
-  template <class Index> WARPFIT_INLINE Ptr &operator-=(const Index &By) {
-    return *this = *this - By;
-  }
+  template <class Index> WARPFIT_INLINE Ptr &operator+=(Index By) { return *this = *this + By; }
+  template <class Index> WARPFIT_INLINE Ptr &operator-=(Index By) { return *this = *this - By; }
   WARPFIT_INLINE Ptr &operator++() { return *this += 1; }
   WARPFIT_INLINE Ptr &operator--() { return *this -= 1; }
   WARPFIT_INLINE Ptr operator++(int) { return ++*this - 1; }
@@ -150,7 +159,7 @@ template <class Item, class Layout> struct Ptr : detail::PtrBase<Item, Layout> {
 };
 
 template <class Index, class Item, class Layout, class = detail::IfIndex<Index>>
-WARPFIT_INLINE Ptr<Item, Layout> operator+(const Index &By, const Ptr<Item, Layout> &From) {
+WARPFIT_INLINE Ptr<Item, Layout> operator+(Index By, const Ptr<Item, Layout> &From) {
   return From + By;
 }
 

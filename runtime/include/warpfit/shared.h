@@ -16,13 +16,10 @@ public:
   /// What the array would decay to.
   WARPFIT_INLINE Pointer begin() { return Pointer({Storage, 0, 0}); }
 
-  template <class Index> WARPFIT_INLINE decltype(auto) operator[](const Index &At) {
-    return begin()[At];
-  }
-  template <class Index> WARPFIT_INLINE Pointer operator+(const Index &By) { return begin() + By; }
+  template <class Index> WARPFIT_INLINE decltype(auto) operator[](Index At) { return begin()[At]; }
+  template <class Index> WARPFIT_INLINE Pointer operator+(Index By) { return begin() + By; }
 
-  template <class Index, class Field>
-  WARPFIT_INLINE decltype(auto) member(const Index &At, Field Which) {
+  template <class Index, class Field> WARPFIT_INLINE decltype(auto) member(Index At, Field Which) {
     return begin().member(At, Which);
   }
 
@@ -53,7 +50,9 @@ template <class Layouts, class Declared> WARPFIT_INLINE auto view(Declared &Memo
 
 /// Applies a layout to the block's dynamic shared memory, which starts at `Memory`.
 template <class Layouts, class Item> WARPFIT_INLINE auto dynamic(Item *Memory) {
-  return detail::startOf<Dynamic<typename detail::LayoutFor<Item[], Layouts>::Type>>(Memory);
+  using Layout = typename detail::LayoutFor<Item[], Layouts>::Type;
+  return detail::startOf<
+      std::conditional_t<std::is_same<Layout, Plain>::value, Plain, Dynamic<Layout>>>(Memory);
 }
 
 /// The leading dimension of a tensor-core tile whose rows are `Elements` apart as declared.

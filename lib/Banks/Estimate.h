@@ -1,0 +1,26 @@
+// Guesses how a kernel's time changes with new layouts. It ranks and vetoes, and proves nothing.
+#pragma once
+
+#include "Group.h"
+
+namespace warpfit {
+
+/// The layout of each of a kernel's regions that changes.
+using RegionLayouts = std::map<size_t, Layout>;
+
+struct Estimate {
+  /// Against the original's, at the same occupancy.
+  double Time = 1;
+  /// The share of its utilization that a multiprocessor keeps.
+  double Utilization = 1;
+  double SavedWavefronts = 0;
+  double AddedInstructions = 0;
+};
+
+/// The operations that the rewritten kernel runs beyond the original's, over all scenarios.
+double addedOperations(const KernelSurvey &Survey, const Tracer &Rewritten, uint64_t StepLimit);
+
+Estimate estimate(const KernelSurvey &Survey, const RegionLayouts &Layouts, double AddedOperations,
+                  const KernelResources &Old, const KernelResources &New);
+
+} // namespace warpfit

@@ -1,0 +1,68 @@
+// RUN: %rewrite -- %flags 2>&1 | not grep 'left alone'
+// RUN: %code %t.cu | FileCheck %s
+// RUN: same-results %s %t.cu --gpu-only %flags
+
+#include "tiles.h"
+
+#include <cuda_pipeline_primitives.h>
+#include <mma.h>
+
+__global__ void asynchronous(int *out, const int *in) {
+  // CHECK: warpfit::Array<int[32][32], warpfit::Xor<4, 7, 3>> tile;
+  __shared__ __align__(16) int tile[32][32];
+  for (int at = threadIdx.x * 4; at < 1024; at += 128)
+    __pipeline_memcpy_async(&tile[at / 32][at % 32], in + at, 16);
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  __syncthreads();
+  BY_COLUMNS(out[x * 32 + y] = tile[y][x]);
+}
+
+__device__ unsigned sharedAddress(const void *pointer) { return __cvta_generic_to_shared(pointer); }
+
+__global__ void matrices(int *out, const int *in) {
+  // CHECK: warpfit::Array<int[32][32], warpfit::Xor<4, 7, 3>> rows;
+  __shared__ __align__(16) int rows[32][32];
+  for (int at = 0; at < 32; at += 4)
+    asm volatile(
+        "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(sharedAddress(&rows[threadIdx.x][at])),
+        "l"(in + threadIdx.x * 32 + at));
+  asm volatile("cp.async.wait_all;" ::: "memory");
+  __syncthreads();
+  for (int step = 0; step < 8; ++step) {
+    int low = 0, high = 0;
+    // CHECK: sharedAddress(&*(rows[threadIdx.x % 16] + step * 4))
+    unsigned address = sharedAddress(rows[threadIdx.x % 16] + step * 4);
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];"
+                 : "=r"(low), "=r"(high)
+                 : "r"(address)
+                 : "memory");
+    out[step * 32 + threadIdx.x] = low * 100 + high;
+  }
+}
+
+__global__ void fragments(float *out, const float *in) {
+  namespace wmma = nvcuda::wmma;
+  // CHECK: warpfit::Array<half[16][64], warpfit::Pad<128, 32>> tile;
+  __shared__ __align__(32) half tile[16][64];
+  for (int i = threadIdx.x; i < 1024; i += 32)
+    tile[i / 64][i % 64] = in[i];
+  __syncthreads();
+  wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> a;
+  wmma::fragment<wmma::matrix_b, 16, 16, 16, half, wmma::col_major> b;
+  wmma::fragment<wmma::accumulator, 16, 16, 16, float> sum;
+  wmma::fill_fragment(sum, 0);
+  for (int k = 0; k < 64; k += 16) {
+    // CHECK: load_matrix_sync(a, &tile[0][k], warpfit::pitch<decltype(tile), (64)>());
+    wmma::load_matrix_sync(a, &tile[0][k], 64);
+    wmma::load_matrix_sync(b, tile[0] + 48 - k, 64);
+    wmma::mma_sync(sum, a, b, sum);
+  }
+  wmma::store_matrix_sync(out, sum, 16, wmma::mem_row_major);
+}
+
+int main() {
+  SHOW(int, asynchronous, 32);
+  SHOW(int, matrices, 32);
+  SHOW(float, fragments, 32);
+}
