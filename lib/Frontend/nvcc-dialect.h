@@ -19,6 +19,9 @@ extern "C" __attribute__((device)) void free(void *) noexcept;
 #undef __CUDACC__
 #define __CUDACC__ 1
 
+// The runtime's headers leave out their hints to nvcc, which would hide addresses from the trace.
+#define WARPFIT_PARSING 1
+
 // nvcc declares min and max for the host too.
 template <class A, class B>
 __host__ auto min(A First, B Second) -> decltype(+(First < Second ? First : Second));

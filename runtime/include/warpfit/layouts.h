@@ -123,7 +123,16 @@ template <class Layout> struct Dynamic : Layout {
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(Bytes));
 #endif
     // The mask tells the compiler that this is never the "no limit" value.
-    return Layout::place(Row, Column, Step, Bytes & 0xffffffU);
+    Place At = Layout::place(Row, Column, Step, Bytes & 0xffffffU);
+#if defined(__CUDA_ARCH__) && defined(__NVCC__) && !defined(WARPFIT_PARSING)
+    // Behind the limit, nvcc loses track of a granule's alignment and merges no loads. It keeps a
+    // mask only if it cannot see where the number comes from.
+    if (Layout::keepsWhole(8, 8)) {
+      asm("" : "+r"(At.Granule));
+      At.Granule &= Layout::keepsWhole(16, 16) ? ~15U : ~7U;
+    }
+#endif
+    return At;
   }
 };
 
