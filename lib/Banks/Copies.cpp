@@ -85,18 +85,10 @@ private:
     if (!Rendered)
       return Rendered.takeError();
     auto &[Whole, Copy] = *Rendered;
-    // A prototype's copy ends the original, and takes over its semicolon.
-    bool IsPrototype = !Declared.doesThisDeclarationHaveABody();
-    if (IsPrototype && Declared.getLexicalDeclContext()->isExternCContext())
-      return refuse(Parsed.refusal(Reason::Uncopyable,
-                                   quoted(Declared) + " is declared with C linkage",
-                                   Declared.getLocation()));
-    Additions.append(Whole, (IsPrototype ? ";" : "") +
-                                withCxxLinkage(Declared, Whole, numberedLike(Parsed, Whole, Copy)) +
-                                (IsPrototype ? "" : resumeAfter(Parsed, Whole)));
-    if (!IsPrototype && !Declared.isExternallyVisible() && !Declared.isTemplated())
+    if (Declared.doesThisDeclarationHaveABody() && !Declared.isExternallyVisible() &&
+        !Declared.isTemplated())
       Additions.wrap(Whole.before(), "__attribute__((unused)) ", "");
-    return llvm::Error::success();
+    return appendCopy(Parsed, Declared, Whole, Copy, Additions);
   }
 
   llvm::Expected<std::string> copy(Scope &Call) {

@@ -40,6 +40,10 @@ void EditSet::mergeInside(const EditSet &Other, const Span &Declaration) {
       add(Each);
 }
 
+bool EditSet::replaces(const Span &Old) const {
+  return llvm::any_of(Edits, [&](const Edit &Each) { return Each.Target.contains(Old); });
+}
+
 std::vector<Span> EditSet::files() const {
   std::vector<Span> Files;
   for (const Edit &Each : Edits)

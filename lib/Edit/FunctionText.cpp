@@ -111,6 +111,20 @@ llvm::Error checkCopyable(const Unit &Parsed, const FunctionDecl &Function) {
   return llvm::Error::success();
 }
 
+llvm::Error appendCopy(const Unit &Parsed, const FunctionDecl &Declared, const Span &Whole,
+                       StringRef Copy, EditSet &Edits) {
+  // A prototype's copy ends the original, and takes over its semicolon.
+  bool IsPrototype = !Declared.doesThisDeclarationHaveABody();
+  if (IsPrototype && Declared.getLexicalDeclContext()->isExternCContext())
+    return refuse(Parsed.refusal(Reason::Uncopyable,
+                                 quoted(Declared) + " is declared with C linkage",
+                                 Declared.getLocation()));
+  Edits.append(Whole, (IsPrototype ? ";" : "") +
+                          withCxxLinkage(Declared, Whole, numberedLike(Parsed, Whole, Copy)) +
+                          (IsPrototype ? "" : resumeAfter(Parsed, Whole)));
+  return llvm::Error::success();
+}
+
 std::string unusedName(const Unit &Parsed, const std::string &Wanted,
                        llvm::function_ref<bool(const std::string &)> IsTaken) {
   const IdentifierTable &Known = Parsed.context().Idents;

@@ -21,15 +21,16 @@ std::vector<Launch> launchesOf(const Unit &Parsed, const Kernel &Launched) {
     const FunctionDecl *Callee = Invocation ? Invocation->getDirectCallee() : nullptr;
     std::string Name = Callee ? Callee->getNameAsString() : "";
     if (const auto *Chevrons = dyn_cast_or_null<CUDAKernelCallExpr>(Invocation))
-      Launches.push_back({Chevrons,
+      Launches.push_back({Use,
+                          Chevrons,
                           Chevrons->getConfig()->getArg(1),
                           Chevrons->getConfig()->getArg(2),
                           {Chevrons->getArgs(), Chevrons->getNumArgs()}});
     else if (Name == "cudaLaunchKernel" || Name == "cudaLaunchCooperativeKernel")
-      Launches.push_back({Invocation, Invocation->getArg(2), Invocation->getArg(4)});
+      Launches.push_back({Use, Invocation, Invocation->getArg(2), Invocation->getArg(4)});
     else if (!StringRef(Name).starts_with("cudaFunc") &&
              !StringRef(Name).starts_with("cudaOccupancy"))
-      Launches.push_back({Invocation});
+      Launches.push_back({Use, Invocation});
   }
   return Launches;
 }

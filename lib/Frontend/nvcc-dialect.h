@@ -19,7 +19,7 @@ extern "C" __attribute__((device)) void free(void *) noexcept;
 #undef __CUDACC__
 #define __CUDACC__ 1
 
-// The runtime's headers leave out their hints to nvcc, which would hide addresses from the trace.
+// See runtime/include/warpfit/inline.h.
 #define WARPFIT_PARSING 1
 
 // nvcc declares min and max for the host too.

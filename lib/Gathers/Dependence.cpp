@@ -1,13 +1,15 @@
 #include "Dependence.h"
 
-#include "llvm/Analysis/ValueTracking.h"
+#include "Parameters.h"
+
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/CFG.h"
 
 namespace warpfit {
 
 using namespace llvm;
 
-Dependences::Dependences(Function &Kernel) {
+Dependences::Dependences(Function &Kernel) : Dominators(Kernel) {
   PostDominatorTree Tree(Kernel);
   for (const BasicBlock &Branching : Kernel) {
     const DomTreeNode *Join = Tree.getNode(&Branching)->getIDom();
@@ -28,26 +30,45 @@ static bool isRepeatable(const CallBase &Call) {
          (Name.starts_with("__nv_") || !Call.isConvergent());
 }
 
-Slice Dependences::slice(const Value &Root, bool WithControl) const {
+static void addInput(const Instruction &Step, Slice &Result) {
+  const auto *Call = dyn_cast<CallBase>(&Step);
+  if (fieldOf(Step))
+    Result.Parameters.insert(&Step);
+  else if (const auto *Load = dyn_cast<LoadInst>(&Step))
+    Result.Loads.insert(Load);
+  else if (!Result.Opaque &&
+           (Call ? !isRepeatable(*Call) : isa<AllocaInst>(Step) || Step.mayReadOrWriteMemory()))
+    Result.Opaque = &Step;
+  Result.ReadsThreadIndex |= Call && Call->getCalledOperand()->getName().contains("sreg.tid");
+}
+
+const Value *Dependences::nextCount(const Instruction &Counter) const {
+  const auto *Merge = dyn_cast<PHINode>(&Counter);
+  if (!Merge || Merge->getNumIncomingValues() != 2)
+    return nullptr;
+  for (const Use &Incoming : Merge->incoming_values())
+    if (const auto *Step = dyn_cast<Instruction>(Incoming);
+        isa_and_nonnull<BinaryOperator, GetElementPtrInst>(Step) && Step->getOperand(0) == Merge &&
+        Dominators.dominates(Merge->getParent(), Merge->getIncomingBlock(Incoming)))
+      return Step;
+  return nullptr;
+}
+
+Slice Dependences::slice(ArrayRef<const Value *> Roots, Follow Kind) const {
   Slice Result;
-  SetVector<const Value *> Reached;
-  Reached.insert(&Root);
+  SetVector<const Value *> Reached(Roots.begin(), Roots.end());
   for (size_t Next = 0; Next < Reached.size(); ++Next) {
-    if (const auto *Parameter = dyn_cast<Argument>(Reached[Next]))
-      Result.Arguments.insert(Parameter);
+    if (isa<Argument>(Reached[Next]) && fieldOf(*Reached[Next]))
+      Result.Parameters.insert(Reached[Next]);
     const auto *Step = dyn_cast<Instruction>(Reached[Next]);
     if (!Step)
       continue;
-    const auto *Call = dyn_cast<CallBase>(Step);
-    if (const auto *Load = dyn_cast<LoadInst>(Step))
-      Result.Loads.insert(Load);
-    else if (!Result.Opaque &&
-             (Call ? !isRepeatable(*Call) : isa<AllocaInst>(Step) || Step->mayReadOrWriteMemory()))
-      Result.Opaque = Step;
-    Result.ReadsThreadIndex |= Call && Call->getCalledOperand()->getName().contains("sreg.tid");
-
-    Reached.insert_range(Step->operand_values());
-    if (!WithControl)
+    addInput(*Step, Result);
+    if (const Value *Count = Kind == Follow::Steps ? nextCount(*Step) : nullptr)
+      Reached.insert(Count);
+    else
+      Reached.insert_range(Step->operand_values());
+    if (Kind != Follow::Control)
       continue;
     Reached.insert_range(Controllers.lookup(Step->getParent()));
     if (const auto *Merge = dyn_cast<PHINode>(Step))
@@ -57,11 +78,17 @@ Slice Dependences::slice(const Value &Root, bool WithControl) const {
   return Result;
 }
 
-const Argument *pointerArgumentOf(const Value &Address) {
-  SmallVector<const Value *> Objects;
-  getUnderlyingObjects(&Address, Objects, nullptr, /*MaxLookup=*/0);
-  const auto *Parameter = Objects.size() == 1 ? dyn_cast<Argument>(Objects.front()) : nullptr;
-  return Parameter && !Parameter->hasByValAttr() ? Parameter : nullptr;
+Slice Dependences::allOf(const Value &Address, const Instruction &At) const {
+  SmallVector<const Value *> Roots = {&Address};
+  append_range(Roots, Controllers.lookup(At.getParent()));
+  return slice(Roots, Follow::Control);
+}
+
+bool Dependences::isIrregular(const Value &Address) const {
+  return any_of(slice({&Address}, Follow::Steps).Loads, [&](const LoadInst *Index) {
+    return pointerOf(*Index->getPointerOperand()) &&
+           dataOf(*Index->getPointerOperand()).ReadsThreadIndex;
+  });
 }
 
 } // namespace warpfit

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/PostDominators.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
 
 namespace warpfit {
@@ -10,7 +10,8 @@ namespace warpfit {
 /// A slice follows a load to its address and its conditions, and not into memory.
 struct Slice {
   llvm::SetVector<const llvm::LoadInst *> Loads;
-  llvm::SetVector<const llvm::Argument *> Arguments;
+  /// The values for which `fieldOf` has an answer.
+  llvm::SetVector<const llvm::Value *> Parameters;
   /// The first input that is neither of these, nor a constant, nor the thread's place in the grid.
   const llvm::Instruction *Opaque = nullptr;
   bool ReadsThreadIndex = false;
@@ -21,19 +22,24 @@ public:
   explicit Dependences(llvm::Function &Kernel);
 
   /// What the value is computed from.
-  Slice dataOf(const llvm::Value &Root) const { return slice(Root, /*WithControl=*/false); }
-  /// That, and what decides whether and how often each step of it runs.
-  Slice allOf(const llvm::Value &Root) const { return slice(Root, /*WithControl=*/true); }
+  Slice dataOf(const llvm::Value &Root) const { return slice({&Root}, Follow::Data); }
+  /// That for an address, and what decides whether and how often `At` and each step to it run.
+  Slice allOf(const llvm::Value &Address, const llvm::Instruction &At) const;
+
+  /// Whether an address depends on what its thread has loaded. A loop that only starts at a loaded
+  /// place, as one over a sparse row does, reads regularly.
+  bool isIrregular(const llvm::Value &Address) const;
 
 private:
-  Slice slice(const llvm::Value &Root, bool WithControl) const;
+  enum class Follow : uint8_t { Steps, Data, Control };
 
+  Slice slice(llvm::ArrayRef<const llvm::Value *> Roots, Follow Kind) const;
+  /// What a loop's counter becomes in the next round. Null for any other instruction.
+  const llvm::Value *nextCount(const llvm::Instruction &Counter) const;
+
+  llvm::DominatorTree Dominators;
   /// The branches that decide whether a block runs.
-  llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<const llvm::Instruction *, 2>>
-      Controllers;
+  llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<const llvm::Value *, 2>> Controllers;
 };
-
-/// The pointer parameter that an address derives from, if it is one and the same on every path.
-const llvm::Argument *pointerArgumentOf(const llvm::Value &Address);
 
 } // namespace warpfit

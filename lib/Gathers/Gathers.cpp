@@ -6,6 +6,7 @@
 #include "warpfit/Nvcc/Rounding.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 namespace warpfit {
 namespace {
@@ -13,10 +14,23 @@ namespace {
 /// All instantiations of one kernel, which share their text.
 struct Candidate {
   std::vector<KernelSites> Instances;
+  Variants Wanted;
   Generated Code;
+  bool IsDeclined = false;
+  /// Whether `Code` has yet to be compiled.
+  bool IsUnvetted = true;
+
+  const clang::FunctionDecl &declaration() const { return *Instances.front().Subject->Declaration; }
+
+  bool hasGathers() const {
+    return llvm::any_of(Instances, [](const KernelSites &Each) {
+      return Each.Reads && !Each.Reads->Sites.empty();
+    });
+  }
 
   void decline(const Refusal &Cause) {
     Code = {};
+    IsDeclined = true;
     for (KernelSites &Instance : Instances)
       for (Finding &Found : Instance.Findings)
         if (!Found.Declined)
@@ -24,35 +38,70 @@ struct Candidate {
   }
 };
 
-std::vector<Candidate> findCandidates(const PassInput &Input) {
+std::vector<Candidate> findCandidates(const PassInput &Input, const EditSet &Earlier) {
   const Unit &Parsed = Input.Parsed;
+  auto TextOf = [&](const Kernel &Each) {
+    return spanAt(Parsed, writtenFormOf(*Each.Declaration).getEndLoc()).identity();
+  };
   std::vector<std::string> Symbols;
-  for (const Kernel &Each : Parsed.kernels())
+  std::set<std::pair<llvm::StringRef, unsigned>> Rewritten;
+  for (const Kernel &Each : Parsed.kernels()) {
     Symbols.push_back(Each.Symbol);
+    if (isRewritten(Parsed, Each))
+      Rewritten.insert(TextOf(Each));
+  }
   std::unique_ptr<llvm::Module> IR = flattenedModule(Parsed, Symbols);
 
   llvm::MapVector<std::pair<llvm::StringRef, unsigned>, Candidate> ByText;
   for (const Kernel &Each : Parsed.kernels()) {
     llvm::Function *Function = IR->getFunction(Each.Symbol);
-    // An instantiation without sites keeps its siblings from being rewritten.
     bool IsAnalyzed = Function && !Function->isDeclaration() && Input.IsSelected(Each) &&
-                      !isRewritten(Parsed, Each);
-    ByText[spanAt(Parsed, writtenFormOf(*Each.Declaration).getEndLoc()).identity()]
-        .Instances.push_back(IsAnalyzed ? findSites(Parsed, Each, *Function) : KernelSites{&Each});
+                      !Rewritten.contains(TextOf(Each)) &&
+                      Function->arg_size() == Each.Declaration->getNumParams();
+    ByText[TextOf(Each)].Instances.push_back(
+        IsAnalyzed ? findSites(FlatKernel(Input, Earlier, Each, *Function)) : KernelSites{&Each});
   }
   auto Candidates = llvm::make_second_range(ByText);
   return {Candidates.begin(), Candidates.end()};
 }
 
-llvm::Error prepare(const PassInput &Input, Candidate &Subject, const EditSet &Earlier) {
-  const Kernel &First = *Subject.Instances.front().Subject;
-  if (Input.Parsed.annotation(AnnotationKind::Off, *First.Declaration))
-    return refuse(Input.Parsed.refusal(Reason::Off, quoted(*First.Declaration),
-                                       First.Declaration->getLocation()));
+llvm::Error checkPromises(const Unit &Parsed) {
+  for (const Kernel &Each : Parsed.kernels())
+    if (const Annotation *Promise = Parsed.annotation(AnnotationKind::Stable, *Each.Declaration))
+      for (const std::string &Name : Promise->Names)
+        if (!hasParameterOrMember(*Each.Declaration, Name))
+          return llvm::createStringError("'// warpfit: stable' names '" + Name +
+                                         "', which is not a parameter of " +
+                                         quoted(*Each.Declaration) + " or a member of one");
+  return llvm::Error::success();
+}
+
+llvm::Error prepare(const PassInput &Input, Candidate &Subject, const EditSet &Earlier,
+                    Names &Naming) {
+  const clang::FunctionDecl &Declared = Subject.declaration();
+  if (Input.Parsed.annotation(AnnotationKind::Off, Declared))
+    return refuse(Input.Parsed.refusal(Reason::Off, quoted(Declared), Declared.getLocation()));
   if (llvm::Error Failure =
-          generate(Input.Parsed, Subject.Instances, Earlier).moveInto(Subject.Code))
+          generate(Input.Parsed, Subject.Instances, Subject.Wanted, Earlier, Naming)
+              .moveInto(Subject.Code))
     return Failure;
   return Input.checkEditable(Subject.Code.Edits);
+}
+
+/// Generates the code of those that are not declined, and returns them.
+std::vector<Candidate *> prepareAll(const PassInput &Input, std::vector<Candidate> &Candidates,
+                                    const EditSet &Earlier) {
+  Names Naming(Input.Parsed);
+  std::vector<Candidate *> Prepared;
+  for (Candidate &Each : Candidates) {
+    if (!Each.hasGathers() || Each.IsDeclined)
+      continue;
+    if (llvm::Error Failure = prepare(Input, Each, Earlier, Naming))
+      Each.decline(takeRefusal(std::move(Failure)));
+    else
+      Prepared.push_back(&Each);
+  }
+  return Prepared;
 }
 
 EditSet combinedEdits(const Unit &Parsed, llvm::ArrayRef<Candidate *> Subjects,
@@ -66,22 +115,35 @@ EditSet combinedEdits(const Unit &Parsed, llvm::ArrayRef<Candidate *> Subjects,
   return All;
 }
 
-/// Every copy must round like the original with the same template arguments.
-bool roundsAlike(const Candidate &Subject, const DeviceBuild &Build) {
-  std::string Name = Subject.Instances.front().Subject->Declaration->getNameAsString();
+/// A variant must round like the original with the same template arguments, and a rehearsal not at all.
+bool roundsAlike(const Candidate &Subject, llvm::StringRef Variant, const DeviceBuild &Build) {
+  std::string Name = Subject.declaration().getNameAsString();
   for (const KernelSites &Instance : Subject.Instances)
     for (const KernelResources *Original : Build.kernelsLike(Instance.Subject->Symbol)) {
       std::string Spelled = demangledName(Original->Symbol);
       llvm::StringRef Arguments = llvm::StringRef(Spelled).split(Name + "<").second;
       std::string Copy = Subject.Code.CopyName + "<" +
                          (Arguments.empty() ? "" : Arguments.drop_back().str() + ", ") +
-                         "warpfit::";
+                         "warpfit::" + Variant.str() + "<";
+      std::set<std::string> Expected = Variant == "Rehearsal"
+                                           ? std::set<std::string>()
+                                           : roundingOf(Build.Ptx, Original->Symbol);
       for (const KernelResources &Each : Build.Kernels)
         if (llvm::StringRef(demangledName(Each.Symbol)).contains("::" + Copy) &&
-            roundingOf(Build.Ptx, Each.Symbol) != roundingOf(Build.Ptx, Original->Symbol))
+            roundingOf(Build.Ptx, Each.Symbol) != Expected)
           return false;
     }
   return true;
+}
+
+void dropUnlikeVariants(const Unit &Parsed, Candidate &Subject, const DeviceBuild &Build) {
+  Variants &Wanted = Subject.Wanted;
+  llvm::erase_if(Wanted.Planned,
+                 [&](llvm::StringRef Each) { return !roundsAlike(Subject, Each, Build); });
+  Subject.IsUnvetted = !roundsAlike(Subject, Wanted.recorder(), Build);
+  if (Subject.IsUnvetted && std::exchange(Wanted.Rehearses, true))
+    Subject.decline(Parsed.refusal(Reason::Rounding, quoted(Subject.declaration()),
+                                   Subject.declaration().getLocation()));
 }
 
 /// Compiles the candidates together and, if that fails, in halves.
@@ -94,9 +156,7 @@ llvm::Error vet(const Unit &Parsed, llvm::ArrayRef<Candidate *> Subjects, const 
     return Build.takeError();
   if (Build->Error.empty()) {
     for (Candidate *Each : Subjects)
-      if (const clang::FunctionDecl &Declared = *Each->Instances.front().Subject->Declaration;
-          !roundsAlike(*Each, *Build))
-        Each->decline(Parsed.refusal(Reason::Rounding, quoted(Declared), Declared.getLocation()));
+      dropUnlikeVariants(Parsed, *Each, *Build);
     return llvm::Error::success();
   }
   if (Subjects.size() == 1) {
@@ -113,19 +173,14 @@ llvm::Error vet(const Unit &Parsed, llvm::ArrayRef<Candidate *> Subjects, const 
 llvm::Error runGathers(const PassInput &Input, PassResult &Result) {
   if (Input.Parsed.kernels().empty())
     return llvm::Error::success();
-  std::vector<Candidate> Candidates = findCandidates(Input);
-  std::vector<Candidate *> Prepared;
-  for (Candidate &Each : Candidates) {
-    if (llvm::all_of(Each.Instances,
-                     [](const KernelSites &Instance) { return Instance.Reads.Sites.empty(); }))
-      continue;
-    if (llvm::Error Failure = prepare(Input, Each, Result.Edits))
-      Each.decline(takeRefusal(std::move(Failure)));
-    else
-      Prepared.push_back(&Each);
-  }
-  if (!Prepared.empty())
-    if (llvm::Error Failure = vet(Input.Parsed, Prepared, Result.Edits))
+  if (llvm::Error Failure = checkPromises(Input.Parsed))
+    return Failure;
+  std::vector<Candidate> Candidates = findCandidates(Input, Result.Edits);
+  std::vector<Candidate *> Prepared = prepareAll(Input, Candidates, Result.Edits);
+  for (auto IsUnvetted = std::mem_fn(&Candidate::IsUnvetted); llvm::any_of(Prepared, IsUnvetted);
+       Prepared = prepareAll(Input, Candidates, Result.Edits))
+    if (llvm::Error Failure =
+            vet(Input.Parsed, llvm::filter_to_vector(Prepared, IsUnvetted), Result.Edits))
       return Failure;
 
   Result.Edits = combinedEdits(Input.Parsed, Prepared, Result.Edits);

@@ -1,6 +1,5 @@
 #include "Generate.h"
 
-#include "warpfit/Edit/FunctionText.h"
 #include "warpfit/Frontend/Tokens.h"
 
 #include "clang/AST/Attr.h"
@@ -49,35 +48,54 @@ llvm::Error checkNothingSkipped(const Unit &Parsed, const Kernel &Subject) {
   return llvm::Error::success();
 }
 
-void wrapReads(const std::set<WrappedRead> &Reads, StringRef Function, StringRef Reader,
-               EditSet &Edits) {
-  for (auto [Number, Read] : llvm::enumerate(Reads))
-    Edits.wrap(Read.Text,
-               llvm::formatv("{0}warpfit::{1}<{2}>({3}, {4}", Read.IsPointer ? "&" : "", Function,
-                             Number, Reader, Read.IsPointer ? "*(" : ""),
-               Read.IsPointer ? "))" : ")");
+llvm::Expected<Signature> signatureOf(const Unit &Parsed, ArrayRef<KernelSites> Instances) {
+  const FunctionDecl &Written = writtenFormOf(*Instances.front().Subject->Declaration);
+  Refusal Conflict = Parsed.refusal(Reason::Conflict, quoted(Written), Written.getLocation());
+  SmallVector<const Signature *> All;
+  for (const KernelSites &Each : Instances) {
+    const FunctionDecl &Declared = *Each.Subject->Declaration;
+    if (!Each.Reads || &writtenFormOf(Declared) != &Written)
+      return refuse(Conflict);
+    All.push_back(&*Each.Reads);
+    if (llvm::Error Failure = checkCopyable(Parsed, Declared))
+      return Failure;
+    if (llvm::Error Failure = checkNothingSkipped(Parsed, *Each.Subject))
+      return Failure;
+    // The launcher copies its arguments once more than a launch does.
+    for (const ParmVarDecl *Parameter : Declared.parameters())
+      if (!Parameter->getType().isTriviallyCopyableType(Parsed.context()))
+        return refuse(Parsed.refusal(Reason::Uncopyable,
+                                     quoted(*Parameter) + " is not trivially copyable",
+                                     Parameter->getLocation()));
+  }
+  std::optional<Signature> Common = commonSignature(All);
+  if (!Common)
+    return refuse(Conflict);
+  for (const Route &Calls : Common->routes())
+    for (const KernelSites &Each : Instances)
+      if (!agreesWith(Parsed, *Each.Subject->Declaration, Calls))
+        return refuse(Conflict);
+  return *Common;
 }
 
 llvm::Expected<std::string> copyOf(const Unit &Parsed, const FunctionDecl &Written,
-                                   const FunctionText &Text, const Signature &Reads, StringRef Name,
+                                   const FunctionText &Text, StringRef Name, const EditSet &Marks,
                                    const EditSet &Earlier) {
   llvm::Expected<Span> Body = spanOf(Parsed, Written.getBody()->getSourceRange(), quoted(Written));
   if (!Body)
     return Body.takeError();
   std::string Variant = unusedName(Parsed, "WarpfitVariant"),
-              Given = unusedName(Parsed, "warpfitVariant"),
-              Reader = unusedName(Parsed, "warpfitReader");
+              Given = unusedName(Parsed, "warpfitVariant");
   EditSet Edits;
   Edits.mergeInside(Earlier, Text.Whole);
+  Edits.merge(Marks);
   Text.addTemplateParameters(Edits, "class " + Variant);
   Edits.replace(Text.Name, Name);
   Edits.append(Text.Parameters, ", " + Variant + " " + Given);
   Edits.wrap(*Body,
-             "{ " + Given + ".run([&](auto &" + Reader +
+             "{ " + Given + ".run([&](auto &" + unusedName(Parsed, "warpfitReader") +
                  ", const uint3 threadIdx, const uint3 blockIdx) ",
              "); }");
-  wrapReads(Reads.Sites, "gather", Reader, Edits);
-  wrapReads(Reads.Watched, "watch", Reader, Edits);
   return Edits.render(Parsed, Text.Whole);
 }
 
@@ -86,72 +104,99 @@ template <class Range> std::string namesOf(const Range &Declarations) {
       llvm::map_range(Declarations, [](const NamedDecl *Each) { return Each->getName(); }), ", ");
 }
 
-std::string listOf(StringRef Name, const std::set<unsigned> &Positions) {
-  return llvm::formatv("warpfit::{0}<{1}>", Name,
-                       llvm::make_range(Positions.begin(), Positions.end()));
+/// The start of a host function with the parameters of one declaration of the kernel.
+std::string headOf(const Unit &Parsed, const FunctionText &Text, StringRef Name) {
+  std::string Parameters = flatText(Parsed, Text.Parameters);
+  StringRef DeviceOnly = "__grid_constant__";
+  for (size_t At = 0; (At = Parameters.find(DeviceOnly)) != std::string::npos;)
+    Parameters.erase(At, DeviceOnly.size());
+  // Another file that includes the kernel may never launch it.
+  return (Text.TemplateParameters ? "template <" + flatText(Parsed, *Text.TemplateParameters) + "> "
+                                  : "") +
+         llvm::formatv("static __attribute__((unused)) void {0}({1})", Name, Parameters).str();
 }
 
-std::string listOf(StringRef Name, const std::set<WrappedRead> &Reads) {
-  return llvm::formatv(
-      "warpfit::{0}<{1}>", Name,
-      llvm::map_range(Reads, [](const WrappedRead &Each) { return Each.Argument; }));
+std::string launchersOf(const Unit &Parsed, const FunctionDecl &Written, const FunctionText &Text,
+                        const Launchers &Targets, StringRef Choices, StringRef Description,
+                        StringRef Copy) {
+  const FunctionTemplateDecl *Template = Written.getDescribedFunctionTemplate();
+  std::string Arguments = Template ? namesOf(*Template->getTemplateParameters()) : "";
+  std::string Explicit = Template ? "<" + Arguments + ">" : "";
+  std::string All =
+      llvm::formatv("{0}{1} {{{0}"
+                    "  warpfit::launch<{2}>({0}"
+                    "      \"{3}\", \"{4}\",{0}"
+                    "      {3}{5}, [](auto {6}) {{ return {7}<{8}decltype({6})>; }, {9});{0}"
+                    "}",
+                    Text.Whole.newline(), headOf(Parsed, Text, Targets.Plain), Choices,
+                    Written.getName(), Description, Explicit, unusedName(Parsed, "warpfitVariant"),
+                    Copy, Template ? Arguments + ", " : "", namesOf(Written.parameters()));
+  if (Targets.UsesStub)
+    All += llvm::formatv("{0}{1} {{{0}  (warpfit::Chevrons(warpfit::pushed()), {2}{3}({4}));{0}}",
+                         Text.Whole.newline(), headOf(Parsed, Text, Targets.Stub), Targets.Plain,
+                         Explicit, namesOf(Written.parameters()));
+  return All;
 }
 
-std::string launcherOf(const Unit &Parsed, const FunctionDecl &Written, const FunctionText &Text,
-                       const Signature &Reads, StringRef Name, StringRef Copy) {
-  std::string Header, Arguments, Original = Written.getNameAsString();
-  if (Text.TemplateParameters) {
-    Header = "template <" + flatText(Parsed, *Text.TemplateParameters) + "> ";
-    Arguments = namesOf(*Written.getDescribedFunctionTemplate()->getTemplateParameters());
-    Original += "<" + Arguments + ">";
-    Arguments += ", ";
-  }
-  return llvm::formatv(
-      "{0}void {1}({2}) {{{3}"
-      "  warpfit::launch<{4}, {5}, {6}, {7}>({3}"
-      "      \"{8}\", {9}, [](auto {10}) {{ return {11}<{12}decltype({10})>; }, {13});{3}"
-      "}",
-      Header, Name, flatText(Parsed, Text.Parameters), Text.Whole.newline(),
-      listOf("Gathered", Reads.Sites), listOf("Watched", Reads.Watched),
-      listOf("Written", Reads.Written), listOf("Shaping", Reads.Shaping), Written.getName(),
-      Original, unusedName(Parsed, "warpfitVariant"), Copy, Arguments,
-      namesOf(Written.parameters()));
+/// The declarations end the kernel's prototype, and take over its semicolon.
+llvm::Error declareLaunchers(const Unit &Parsed, const Launchers &Targets, EditSet &Edits) {
+  llvm::Expected<FunctionText> Text = FunctionText::of(Parsed, *Targets.DeclaredAfter);
+  if (!Text)
+    return Text.takeError();
+  Edits.append(Text->Whole,
+               "; " + headOf(Parsed, *Text, Targets.Plain) +
+                   (Targets.UsesStub ? "; " + headOf(Parsed, *Text, Targets.Stub) : ""));
+  return llvm::Error::success();
 }
 
 } // namespace
 
+std::string Names::fresh(const llvm::Twine &Wanted) {
+  return *Given
+              .insert(unusedName(Parsed, Wanted.str(),
+                                 [&](const std::string &Name) { return Given.contains(Name); }))
+              .first;
+}
+
 llvm::Expected<Generated> generate(const Unit &Parsed, ArrayRef<KernelSites> Instances,
-                                   const EditSet &Earlier) {
-  const Signature &Reads = Instances.front().Reads;
+                                   const Variants &Wanted, const EditSet &Earlier, Names &Naming) {
   const FunctionDecl &Written = writtenFormOf(*Instances.front().Subject->Declaration);
-  for (const KernelSites &Each : Instances) {
-    if (Each.Reads != Reads || &writtenFormOf(*Each.Subject->Declaration) != &Written)
-      return refuse(Parsed.refusal(Reason::Conflict, quoted(Written), Written.getLocation()));
-    if (llvm::Error Failure = checkCopyable(Parsed, *Each.Subject->Declaration))
-      return Failure;
-    if (llvm::Error Failure = checkNothingSkipped(Parsed, *Each.Subject))
-      return Failure;
-  }
+  llvm::Expected<Signature> Reads = signatureOf(Parsed, Instances);
+  if (!Reads)
+    return Reads.takeError();
+  if (Wanted.Planned.empty() || (Wanted.Rehearses && !Reads->canRehearse()))
+    return refuse(Parsed.refusal(Reason::Rounding, quoted(Written), Written.getLocation()));
   if (llvm::Error Failure = checkForwardable(Parsed, Written))
     return Failure;
-
   llvm::Expected<FunctionText> Text = FunctionText::of(Parsed, Written);
   if (!Text)
     return Text.takeError();
-  std::string Launcher = unusedName(Parsed, Written.getNameAsString() + "_warpfit");
-  Generated Result{.CopyName = unusedName(Parsed, Written.getNameAsString() + "_warpfit_kernel")};
-  if (llvm::Error Failure = redirectLaunches(Parsed, Instances, Launcher, Result.Edits))
+
+  Launchers Targets{Naming.fresh(Written.getName() + "_warpfit")};
+  Targets.Stub = Naming.fresh(Targets.Plain + "_stub");
+  Generated Result{.CopyName = Naming.fresh(Targets.Plain + "_kernel")};
+  if (llvm::Error Failure = redirectLaunches(Parsed, Instances, Targets, Result.Edits))
     return Failure;
+  if (Targets.DeclaredAfter)
+    if (llvm::Error Failure = declareLaunchers(Parsed, Targets, Result.Edits))
+      return Failure;
+  llvm::Expected<EditSet> Marks = markSites(Parsed, Written, *Reads, Earlier, Naming, Result.Edits);
   llvm::Expected<std::string> Copy =
-      copyOf(Parsed, Written, *Text, Reads, Result.CopyName, Earlier);
+      Marks ? copyOf(Parsed, Written, *Text, Result.CopyName, *Marks, Earlier) : Marks.takeError();
   if (!Copy)
     return Copy.takeError();
 
+  std::string Tag = Naming.fresh(Targets.Plain + "_sites"),
+              Choices = Tag + ", warpfit::" + Wanted.recorder().str();
+  for (StringRef Each : Wanted.Planned)
+    if (Each != "Staged" || Reads->CanStage)
+      Choices += ", warpfit::" + Each.str();
   std::string Declarations = llvm::formatv(
-      "{0}namespace {{ // warpfit's copy of {1}. It does not follow later edits to "
-      "{1}.{2}{0}{3}{0}}",
-      Text->Whole.newline(), Written.getName(), numberedLike(Parsed, Text->Whole, *Copy),
-      launcherOf(Parsed, Written, *Text, Reads, Launcher, Result.CopyName));
+      "{0}namespace {{ // warpfit's copy of {1}. It does not follow later edits to {1}.{2}{0}"
+      "struct {3} : warpfit::Sites<{4}, {5}> {{};{0}} // namespace{6}",
+      Text->Whole.newline(), Written.getName(), numberedLike(Parsed, Text->Whole, *Copy), Tag,
+      Reads->Sites.size(), Reads->gathers(),
+      launchersOf(Parsed, Written, *Text, Targets, Choices, Reads->description(), Result.CopyName));
   Result.Edits.append(Text->Whole, withCxxLinkage(Written, Text->Whole, Declarations) +
                                        resumeAfter(Parsed, Text->Whole));
   return Result;

@@ -1,190 +1,212 @@
 #include "Sites.h"
 
-#include "Dependence.h"
-#include "Effects.h"
-#include "Subscripts.h"
-
 #include "warpfit/Frontend/DeviceIR.h"
 
-#include "llvm/ADT/MapVector.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 
 namespace warpfit {
 namespace {
 
 using llvm::LoadInst;
 
-/// As `protocol::MaxReads`.
-constexpr size_t MaxReads = 16;
-
 class SiteFinder {
 public:
-  SiteFinder(const Unit &Parsed, const Kernel &Subject, llvm::Function &Flattened)
-      : Parsed(Parsed), Subject(Subject), Flow(Flattened), Text(Parsed, *Subject.Declaration),
-        Writes(effectsOf(Parsed, Flattened)) {
-    for (const llvm::Instruction &Each : llvm::instructions(Flattened))
-      if (const auto *Load = llvm::dyn_cast<LoadInst>(&Each); Load && argumentOf(*Load))
-        if (Slice Address = Flow.dataOf(*Load->getPointerOperand()); llvm::any_of(
-                Address.Loads, [&](const LoadInst *Index) { return variesByThread(*Index); }))
-          Irregular[Load] = std::move(Address);
-  }
+  explicit SiteFinder(const FlatKernel &Flat) : Flat(Flat), Declared(*Flat.Subject.Declaration) {}
 
   KernelSites run() {
-    // The last read of a chain is the site. Those before it are watched as its indices.
-    llvm::DenseSet<const LoadInst *> Indices;
-    for (const auto &[Load, Address] : Irregular)
-      for (const LoadInst *Index : Address.Loads)
-        if (isIndex(*Index) && argumentOf(*Index) != argumentOf(*Load))
-          Indices.insert(Index);
+    std::vector<Access> Irregular;
+    llvm::copy_if(Flat.Memory.All, std::back_inserter(Irregular),
+                  [&](const Access &Each) { return Flat.Flow.isIrregular(Each.address()); });
+    for (const Access &Each : Irregular)
+      if (Each.Writes)
+        report(Each, decline(Reason::Scatter, nameOf(Each.Through), Each.by()));
+    for (const Access &Each : inOrderOfChoice(Irregular))
+      if (const Subscript *Read = Flat.subscriptAt(*Each.Pointer);
+          !Read || !Reads.Sites.contains(Read->Where))
+        report(Each, addGather(Each));
 
-    KernelSites Result{&Subject};
-    std::map<unsigned, Finding> ByArgument;
-    for (const LoadInst *Load : llvm::make_first_range(Irregular)) {
-      if (Indices.contains(Load))
-        continue;
-      llvm::Error Failure = addSite(*Load, Result.Reads);
-      const llvm::Argument &Array = *argumentOf(*Load);
-      if (!ByArgument.contains(Array.getArgNo()) ||
-          (!Failure && ByArgument[Array.getArgNo()].Declined))
-        ByArgument[Array.getArgNo()] = findingOf(*Load, std::move(Failure));
-      llvm::consumeError(std::move(Failure));
+    if (!Reads.Sites.empty()) {
+      findMobility(Flat, Reads);
+      addFollowers(Flat, Reads);
+      describePointers();
     }
-    llvm::append_range(Result.Findings, llvm::make_second_range(ByArgument));
-    if (!Result.Reads.Sites.empty())
-      Result.Reads.Written.insert(llvm::make_first_range(Writes.Written).begin(),
-                                  llvm::make_first_range(Writes.Written).end());
+    for (const llvm::Instruction &Each : llvm::instructions(Flat.Code))
+      for (const llvm::DILocation *At = Each.getDebugLoc(); At; At = At->getInlinedAt())
+        Reads.Positions.emplace(At->getLine(), At->getColumn());
+    KernelSites Result{&Flat.Subject, Reads, gathersOfGlobals()};
+    llvm::append_range(Result.Findings, llvm::make_second_range(ByPointer));
     return Result;
   }
 
 private:
-  static const llvm::Argument *argumentOf(const LoadInst &Load) {
-    return pointerArgumentOf(*Load.getPointerOperand());
+  std::string nameOf(const Field &Pointer) const {
+    return "'" + warpfit::nameOf(Declared, Pointer) + "'";
   }
 
-  static bool isIndex(const LoadInst &Load) { return Load.getType()->isIntegerTy(); }
-
-  bool variesByThread(const LoadInst &Load) const {
-    return argumentOf(Load) && Flow.dataOf(*Load.getPointerOperand()).ReadsThreadIndex;
+  llvm::Error decline(Reason Why, const std::string &What, const llvm::Instruction &At) const {
+    return refuse({Why, What, locate(Flat.Parsed, At)});
   }
 
-  const clang::ParmVarDecl &parameterOf(const LoadInst &Load) const {
-    return *Subject.Declaration->getParamDecl(argumentOf(Load)->getArgNo());
-  }
-
-  Finding findingOf(const LoadInst &Load, llvm::Error Failure) const {
+  Finding findingOf(const std::string &Name, const Access &Made, llvm::Error Failure) const {
     Finding Found{.FoundBy = Pass::Gathers,
                   .Outcome = Status::Fixable,
-                  .Name = parameterOf(Load).getNameAsString(),
-                  .Kernel = Subject.Name,
-                  .Where = locate(Parsed, Load)};
+                  .Name = Name,
+                  .Kernel = Flat.Subject.Name,
+                  .Where = locate(Flat.Parsed, Made.by())};
     if (Failure)
       Found.decline(takeRefusal(std::move(Failure)));
     return Found;
   }
 
-  llvm::Error decline(Reason Why, const std::string &What, const llvm::Instruction &At) const {
-    return refuse({Why, What, locate(Parsed, At)});
+  void report(const Access &Made, llvm::Error Failure) {
+    Finding Found = findingOf(warpfit::nameOf(Declared, Made.Through), Made, std::move(Failure));
+    Finding &Kept = ByPointer.try_emplace(Made.Through, Found).first->second;
+    if (Kept.Declined && !Found.Declined)
+      Kept = Found;
   }
 
-  llvm::Expected<Subscript> unwrittenSubscript(const LoadInst &Load) const {
-    std::string Name = quoted(parameterOf(Load));
-    if (auto Write = Writes.Written.find(argumentOf(Load)->getArgNo());
-        Write != Writes.Written.end())
-      return decline(Reason::Written, Name, *Write->second);
-    std::optional<Subscript> Found = Text.of(Load);
-    if (!Found)
-      return decline(Reason::Unmarked, Name, Load);
-    return *Found;
+  std::vector<Finding> gathersOfGlobals() const {
+    std::map<std::string, Finding> ByName;
+    for (const Access &Each : Flat.Memory.OfGlobals)
+      if (std::string Name =
+              demangledName(llvm::getUnderlyingObject(&Each.address(), 0)->getName());
+          Flat.Flow.isIrregular(Each.address()))
+        ByName.try_emplace(
+            Name, findingOf(Name, Each, decline(Reason::Global, "'" + Name + "'", Each.by())));
+    auto All = llvm::make_second_range(ByName);
+    return {All.begin(), All.end()};
   }
 
-  /// Makes sure that a load which decides a site gives the same value as when the plan was made.
-  llvm::Error addInput(const LoadInst &Input, const Slice &Address, Signature &Reads) const {
-    const llvm::Value *Object = llvm::getUnderlyingObject(Input.getPointerOperand(), 0);
-    const auto *Table = llvm::dyn_cast<llvm::GlobalVariable>(Object);
-    const auto *Struct = llvm::dyn_cast<llvm::Argument>(Object);
-    if (Table && Table->isConstant() && !Table->isExternallyInitialized())
-      return llvm::Error::success();
-    // The struct is one of the slice's arguments, so it is compared as a whole.
-    if (Struct && Struct->hasByValAttr())
-      return llvm::Error::success();
-    if (!argumentOf(Input))
-      return decline(Reason::Unchecked, "memory that no pointer parameter leads to", Input);
-    if (Irregular.contains(&Input) && !(isIndex(Input) && Address.Loads.contains(&Input)))
-      return decline(Reason::Unchecked, "values gathered from " + quoted(parameterOf(Input)),
-                     Input);
-    llvm::Expected<Subscript> Read = unwrittenSubscript(Input);
-    if (!Read)
-      return Read.takeError();
-    Reads.Watched.insert({Read->Text, Read->IsPointer, argumentOf(Input)->getArgNo()});
-    return llvm::Error::success();
-  }
-
-  /// A plan follows the gathered pointer when it moves, unless its value decides something.
-  static bool isOnlyOffset(const llvm::Value &Pointer, llvm::DenseSet<const llvm::Value *> &Seen) {
-    return !Seen.insert(&Pointer).second ||
-           llvm::all_of(Pointer.users(), [&](const llvm::User *Next) {
-             return llvm::isa<llvm::LoadInst, llvm::MemTransferInst>(Next) ||
-                    (Next->getType()->isPointerTy() && isOnlyOffset(*Next, Seen));
+  /// An irregular read can serve as an index only if it brings nothing but integers.
+  bool holdsIndices(const LoadInst &Load) const {
+    const Subscript *Read = Flat.subscriptAt(Load.getOperandUse(0));
+    return Read && llvm::all_of(Read->Inside, [](const Access &Each) {
+             return Each.by().getType()->isIntegerTy();
            });
   }
 
-  llvm::Error addSite(const LoadInst &Load, Signature &Reads) const {
-    const Slice &Address = Irregular.find(&Load)->second;
-    const llvm::Argument *Array = argumentOf(Load);
-    std::string Name = quoted(parameterOf(Load));
-    if (Address.Loads.contains(&Load))
-      return decline(Reason::Chasing, Name, Load);
-    llvm::Expected<Subscript> Site = unwrittenSubscript(Load);
-    if (!Site)
-      return Site.takeError();
-    if (Writes.Unknown)
-      return refuse(*Writes.Unknown);
-    if (!Site->IsOnlyRead)
-      return decline(Reason::Unmarked, Name, Load);
-    if (Parsed.annotation(AnnotationKind::Off, Site->Text.Start))
-      return decline(Reason::Off, Name, Load);
+  /// The last read of a chain is the gather. One before it gets its turn if that one fails.
+  std::vector<Access> inOrderOfChoice(llvm::ArrayRef<Access> Irregular) const {
+    llvm::DenseSet<const llvm::Instruction *> Indices;
+    for (const Access &Each : Irregular)
+      for (const LoadInst *Index : Flat.Flow.dataOf(Each.address()).Loads)
+        if (holdsIndices(*Index) && pointerOf(*Index->getPointerOperand()) != Each.Through)
+          Indices.insert(Index);
+    std::vector<Access> Ordered;
+    llvm::copy_if(Irregular, std::back_inserter(Ordered), [&](const Access &Each) {
+      return !Each.Writes && !Indices.contains(&Each.by());
+    });
+    llvm::copy_if(llvm::reverse(Irregular), std::back_inserter(Ordered),
+                  [&](const Access &Each) { return Indices.contains(&Each.by()); });
+    return Ordered;
+  }
+
+  llvm::Expected<const Subscript &> unwrittenSubscript(const llvm::Use &Pointer,
+                                                       const Field &Through) const {
+    if (auto Write = Flat.Memory.Written.find(Through); Write != Flat.Memory.Written.end())
+      return decline(Reason::Written, nameOf(Through), *Write->second);
+    if (const Subscript *Found = Flat.subscriptAt(Pointer))
+      return *Found;
+    return decline(Reason::Unmarked, nameOf(Through),
+                   *llvm::cast<llvm::Instruction>(Pointer.getUser()));
+  }
+
+  /// Makes sure that a load which decides a gather gives the same value as when the plan was made.
+  llvm::Error addIndex(const LoadInst &Input, const Slice &Address, Signature &Extended) const {
+    if (readsConstant(Input))
+      return llvm::Error::success();
+    std::optional<Field> Through = pointerOf(*Input.getPointerOperand());
+    if (!Through)
+      return decline(Reason::Unchecked, "memory that no pointer parameter leads to", Input);
+    llvm::Expected<const Subscript &> Read = unwrittenSubscript(Input.getOperandUse(0), *Through);
+    if (!Read)
+      return Read.takeError();
+    bool IsGathered = Flat.Flow.isIrregular(*Input.getPointerOperand()) &&
+                      !(holdsIndices(Input) && Address.Loads.contains(&Input));
+    if (IsGathered || Input.isVolatile() ||
+        Extended.Sites.try_emplace(Read->Where, Role::Index, *Through).first->second.Does !=
+            Role::Index)
+      return decline(Reason::Unchecked,
+                     (Input.isVolatile() ? "a volatile read of " : "values gathered from ") +
+                         nameOf(*Through),
+                     Input);
+    Extended.Shaping.insert(*Through);
+    return llvm::Error::success();
+  }
+
+  llvm::Error addGather(const Access &Made) {
+    std::string Name = nameOf(Made.Through);
+    Slice Address = Flat.Flow.dataOf(Made.address());
+    if (llvm::is_contained(Address.Loads, &Made.by()))
+      return decline(Reason::Chasing, Name, Made.by());
+    llvm::Expected<const Subscript &> Read = unwrittenSubscript(*Made.Pointer, Made.Through);
+    if (!Read)
+      return Read.takeError();
+    if (Flat.Memory.UnknownWrite)
+      return refuse(*Flat.Memory.UnknownWrite);
+    if (!Read->isOnlyRead())
+      return decline(Reason::Unmarked, Name, Made.by());
+    if (Flat.Parsed.annotation(AnnotationKind::Off, Read->Where.Text.Start))
+      return decline(Reason::Off, Name, Made.by());
 
     Signature Extended = Reads;
-    Slice Inputs = Flow.allOf(*Site->Address);
+    Extended.Sites[Read->Where] = {Role::Gather, Made.Through};
+    Slice Inputs = Flat.inputsOf(*Read);
     if (Inputs.Opaque)
       return decline(Reason::Unchecked, "a local array, another thread or the hardware's state",
                      *Inputs.Opaque);
     for (const LoadInst *Input : Inputs.Loads)
-      if (llvm::Error Failure = addInput(*Input, Address, Extended))
+      if (llvm::Error Failure = addIndex(*Input, Address, Extended))
         return Failure;
-    for (const llvm::Argument *Each : Inputs.Arguments)
-      if (llvm::DenseSet<const llvm::Value *> Seen; Each != Array || !isOnlyOffset(*Each, Seen))
-        Extended.Shaping.insert(Each->getArgNo());
-    Extended.Sites.insert({Site->Text, Site->IsPointer, Array->getArgNo()});
-
-    // The planned kernel serves a site from its copy, so it cannot be another site's index too.
-    auto IsSite = [&](const WrappedRead &Each) { return Extended.Sites.contains(Each); };
-    if (llvm::any_of(Extended.Watched, IsSite))
-      return decline(Reason::Unchecked, "values gathered from " + Name, Load);
-    if (Extended.Sites.size() > MaxReads || Extended.Watched.size() > MaxReads)
-      return decline(Reason::Unchecked, "more than " + std::to_string(MaxReads) + " reads in all",
-                     Load);
+    Extended.Shaping.merge(valuesIn(Inputs, Made.Through));
+    if (Extended.Sites.size() > MaxSites)
+      return decline(Reason::Unchecked, "more than " + std::to_string(MaxSites) + " reads in all",
+                     Made.by());
     Reads = std::move(Extended);
     return llvm::Error::success();
   }
 
-  const Unit &Parsed;
-  const Kernel &Subject;
-  Dependences Flow;
-  Subscripts Text;
-  Effects Writes;
-  /// The reads of global memory whose address depends on loaded data, with what it is computed from.
-  llvm::MapVector<const LoadInst *, Slice> Irregular;
+  bool isStable(const Field &Pointer) const {
+    const Annotation *Promise = Flat.Parsed.annotation(AnnotationKind::Stable, Declared);
+    std::string Path = warpfit::nameOf(Declared, Pointer);
+    return Promise && llvm::any_of(llvm::split(Path, '.'), [&](llvm::StringRef Part) {
+             return llvm::is_contained(Promise->Names, Part);
+           });
+  }
+
+  void describePointers() {
+    for (const Field &Pointer : llvm::make_first_range(Flat.Memory.Written))
+      Reads.Written.insert(Pointer);
+    for (const Access &Each : Flat.Memory.All) {
+      if (writtenFormOf(Declared)
+              .getParamDecl(Each.Through.Argument)
+              ->getType()
+              .isRestrictQualified())
+        Reads.Restrict.insert(Each.Through);
+      if (isStable(Each.Through) && !Reads.Written.contains(Each.Through))
+        Reads.Stable.insert(Each.Through);
+      const Subscript *Read = Flat.subscriptAt(*Each.Pointer);
+      auto Marked = Read ? Reads.Sites.find(Read->Where) : Reads.Sites.end();
+      if (Marked == Reads.Sites.end())
+        Reads.Unseen.insert(Each.Through);
+      else if (Marked->second.Does == Role::Gather)
+        Reads.CanStage &= llvm::none_of(Read->Inside, [](const Access &Part) {
+          return Part.address().getType()->getPointerAddressSpace() ==
+                 llvm::NVPTXAS::ADDRESS_SPACE_GLOBAL;
+        });
+    }
+    Reads.Unseen.insert(Flat.Memory.Ambiguous.begin(), Flat.Memory.Ambiguous.end());
+  }
+
+  const FlatKernel &Flat;
+  const clang::FunctionDecl &Declared;
+  Signature Reads;
+  std::map<Field, Finding> ByPointer;
 };
 
 } // namespace
 
-KernelSites findSites(const Unit &Parsed, const Kernel &Subject, llvm::Function &Flattened) {
-  if (Flattened.arg_size() != Subject.Declaration->getNumParams())
-    return {&Subject};
-  return SiteFinder(Parsed, Subject, Flattened).run();
-}
+KernelSites findSites(const FlatKernel &Flat) { return SiteFinder(Flat).run(); }
 
 } // namespace warpfit

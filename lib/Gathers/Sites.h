@@ -1,44 +1,24 @@
 // The irregular reads of one kernel instantiation, and what a plan for them depends on.
 #pragma once
 
-#include "warpfit/Edit/Span.h"
-#include "warpfit/Report/Finding.h"
-
-#include "llvm/IR/Function.h"
-
-#include <set>
+#include "FlatKernel.h"
 
 namespace warpfit {
 
-/// An expression that goes through the reader.
-struct WrappedRead {
-  Span Text;
-  bool IsPointer = false;
-  /// The position of the pointer parameter that it reads through.
-  unsigned Argument = 0;
-
-  auto key() const { return std::tuple(Text.Begin, Text.End, Argument); }
-  bool operator<(const WrappedRead &Other) const { return key() < Other.key(); }
-  bool operator==(const WrappedRead &Other) const { return key() == Other.key(); }
-};
-
-/// What the runtime is told about a kernel. runtime/include/warpfit/protocol.h explains each part.
-struct Signature {
-  std::set<WrappedRead> Sites;
-  std::set<WrappedRead> Watched;
-  std::set<unsigned> Written;
-  std::set<unsigned> Shaping;
-
-  bool operator==(const Signature &) const = default;
-};
-
 struct KernelSites {
   const Kernel *Subject = nullptr;
-  Signature Reads;
-  /// One for each gathered array. It is fixable if one of its sites is.
+  /// Missing where the instantiation was not analyzed.
+  std::optional<Signature> Reads;
+  /// One for each array with irregular accesses. It is fixable if one of them is a gather.
   std::vector<Finding> Findings;
 };
 
-KernelSites findSites(const Unit &Parsed, const Kernel &Subject, llvm::Function &Flattened);
+KernelSites findSites(const FlatKernel &Flat);
+
+/// Sets `Moves`, and the `IdReaders` that this takes.
+void findMobility(const FlatKernel &Flat, Signature &Result);
+
+/// Given the gathers, their indices and the mobility, gives the other accesses their roles.
+void addFollowers(const FlatKernel &Flat, Signature &Result);
 
 } // namespace warpfit

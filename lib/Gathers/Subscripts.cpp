@@ -1,81 +1,118 @@
 #include "Subscripts.h"
 
-#include "llvm/IR/DebugInfoMetadata.h"
-
 namespace warpfit {
 namespace {
 
-clang::QualType elementOf(const clang::Expr &Access) {
-  return llvm::isa<clang::BinaryOperator>(Access) ? Access.getType()->getPointeeType()
-                                                  : Access.getType();
+using clang::Expr;
+
+clang::QualType elementOf(const Expr &Written) {
+  return llvm::isa<clang::BinaryOperator>(Written) ? Written.getType()->getPointeeType()
+                                                   : Written.getType();
 }
 
-/// Whether all that derives from `Address`, which is `Offset` into an element, is plain loads of
-/// that element. `Loads` gets those that are.
-bool collectLoads(const llvm::Value &Address, int64_t Offset, uint64_t Bytes,
-                  const llvm::DataLayout &Data,
-                  llvm::SmallVectorImpl<const llvm::LoadInst *> &Loads) {
-  bool OnlyLoads = true;
-  for (const llvm::User *Next : Address.users()) {
-    const auto *Load = llvm::dyn_cast<llvm::LoadInst>(Next);
-    const auto *Step = llvm::dyn_cast<llvm::GetElementPtrInst>(Next);
+bool computesAddress(const Expr &Written) {
+  const auto *Sum = llvm::dyn_cast<clang::BinaryOperator>(&Written);
+  return llvm::isa<clang::ArraySubscriptExpr>(Written) ||
+         (Sum && Sum->isAdditiveOp() && Sum->getType()->isPointerType());
+}
+
+/// The `*p` whose value an expression is.
+const Expr *dereferenceIn(const Expr &Written) {
+  const auto *Read = llvm::dyn_cast<clang::ImplicitCastExpr>(&Written);
+  const auto *Star = Read && Read->getCastKind() == clang::CK_LValueToRValue
+                         ? llvm::dyn_cast<clang::UnaryOperator>(Read->getSubExpr()->IgnoreParens())
+                         : nullptr;
+  return Star && Star->getOpcode() == clang::UO_Deref ? Star : nullptr;
+}
+
+/// The expression that a load or an address computation comes from, if only one can be meant.
+std::optional<Place> placeOf(const Unit &Parsed, const Routes &Paths,
+                             const llvm::Instruction &Anchor, uint64_t ElementBytes) {
+  const llvm::DILocation *At = Anchor.getDebugLoc();
+  std::optional<Destination> Reached = At ? Paths.to(*At) : std::nullopt;
+  if (!Reached)
+    return std::nullopt;
+  llvm::SmallVector<const Expr *> Found;
+  forEachStatement(*Reached->Function->getBody(), [&](const clang::Stmt &Each) {
+    const auto *Written = llvm::dyn_cast<Expr>(&Each);
+    if (Written && llvm::isa<llvm::LoadInst>(Anchor))
+      Written = dereferenceIn(*Written);
+    else if (Written && !computesAddress(*Written))
+      return;
+    if (Written && standsAt(Parsed, *Written, *At) &&
+        Parsed.context().getTypeSizeInCharsIfKnown(elementOf(*Written)) ==
+            clang::CharUnits::fromQuantity(int64_t(ElementBytes)))
+      Found.push_back(Written);
+  });
+  std::optional<Span> Text =
+      Found.size() == 1 ? llvm::expectedToOptional(spanOf(Parsed, Found[0]->getSourceRange(), ""))
+                        : std::nullopt;
+  if (!Text)
+    return std::nullopt;
+  return Place{Reached->Calls, *Text, llvm::isa<clang::BinaryOperator>(Found[0]),
+               std::pair(At->getLine(), At->getColumn())};
+}
+
+/// Sorts the uses of an address that is `Offset` bytes into the element.
+void addUses(const llvm::Value &Address, int64_t Offset, Subscript &Element) {
+  const llvm::DataLayout &Data = Element.Anchor->getDataLayout();
+  for (const llvm::Use &Each : Address.uses()) {
+    std::optional<Access> Made = accessThrough(Each);
+    const auto *Step = llvm::dyn_cast<llvm::GetElementPtrInst>(Each.getUser());
     llvm::APInt Moved(Data.getIndexTypeSizeInBits(Address.getType()), 0);
-    if (Load && Load->isSimple() && Offset >= 0 &&
-        Offset + Data.getTypeStoreSize(Load->getType()) <= Bytes)
-      Loads.push_back(Load);
-    else if (llvm::isa<llvm::AddrSpaceCastInst>(Next) ||
+    if (Made && Made->Bytes != 0 && Offset >= 0 && Offset + Made->Bytes <= Element.ElementBytes)
+      Element.Inside.push_back(*Made);
+    else if (llvm::isa<llvm::AddrSpaceCastInst>(Each.getUser()) ||
              (Step && Step->accumulateConstantOffset(Data, Moved)))
-      OnlyLoads &= collectLoads(*Next, Offset + Moved.getSExtValue(), Bytes, Data, Loads);
+      addUses(*Each.getUser(), Offset + Moved.getSExtValue(), Element);
     else
-      OnlyLoads = false;
+      Element.HasNoOtherUse = false;
   }
-  return OnlyLoads;
 }
 
 } // namespace
 
-Subscripts::Subscripts(const Unit &Parsed, const clang::FunctionDecl &Kernel) : Parsed(Parsed) {
-  forEachStatement(*Kernel.getBody(), [&](const clang::Stmt &Each) {
-    const auto *Sum = llvm::dyn_cast<clang::BinaryOperator>(&Each);
-    if (!llvm::isa<clang::ArraySubscriptExpr>(Each) &&
-        !(Sum && Sum->isAdditiveOp() && Sum->getType()->isPointerType()))
-      return;
-    // All of a macro's expansion has one place, so nothing in it can be told apart.
-    const auto &Access = llvm::cast<clang::Expr>(Each);
-    if (Location At = Parsed.locate(Access.getExprLoc()); Access.getExprLoc().isFileID())
-      ByPlace.emplace(std::pair(At.Line, At.Column), &Access);
-  });
+bool Subscript::isOnlyRead() const {
+  return HasNoOtherUse &&
+         llvm::all_of(Inside, [](const Access &Each) { return Each.IsPlain && !Each.Writes; });
 }
 
-const clang::Expr *Subscripts::expressionOf(const llvm::GetElementPtrInst &Address) const {
-  const llvm::DILocation *At = Address.getDebugLoc();
-  if (!At || At->getInlinedAt() || Address.getNumIndices() != 1 ||
-      ByPlace.count({At->getLine(), At->getColumn()}) != 1)
-    return nullptr;
-  const clang::Expr *Access = ByPlace.find({At->getLine(), At->getColumn()})->second;
-  auto Bytes = Parsed.context().getTypeSizeInCharsIfKnown(elementOf(*Access));
-  bool Agrees = Bytes && uint64_t(Bytes->getQuantity()) == Address.getDataLayout().getTypeAllocSize(
-                                                               Address.getSourceElementType());
-  return Agrees ? Access : nullptr;
+bool Subscript::isOnlyStored() const {
+  std::map<int64_t, uint64_t> Parts;
+  for (const Access &Each : Inside) {
+    if (!Each.IsPlain || !Each.Writes || Each.by().getParent() != Anchor->getParent())
+      return false;
+    Parts[Each.address().getPointerOffsetFrom(Address, Anchor->getDataLayout()).value_or(-1)] =
+        Each.Bytes;
+  }
+  uint64_t Covered = 0;
+  for (auto [Offset, Bytes] : Parts)
+    Covered += uint64_t(Offset) == Covered ? Bytes : 0;
+  return HasNoOtherUse && Covered == ElementBytes;
 }
 
-std::optional<Subscript> Subscripts::of(const llvm::LoadInst &Load) const {
-  for (const llvm::Value *Step = Load.getPointerOperand();
+std::optional<Subscript> subscriptOf(const Unit &Parsed, const Routes &Paths, const Access &Made) {
+  if (llvm::isa<llvm::LoadInst>(Made.by()))
+    if (std::optional<Place> Where = placeOf(Parsed, Paths, Made.by(), Made.Bytes))
+      return Subscript{*Where, &Made.address(), &Made.by(), Made.Bytes, {Made}};
+
+  for (const llvm::Value *Step = &Made.address();
        llvm::isa<llvm::GetElementPtrInst, llvm::AddrSpaceCastInst>(Step);
        Step = llvm::cast<llvm::Instruction>(Step)->getOperand(0)) {
     const auto *Address = llvm::dyn_cast<llvm::GetElementPtrInst>(Step);
-    const clang::Expr *Access = Address ? expressionOf(*Address) : nullptr;
-    if (!Access)
+    // A member's address has the same place as a subscript of that member.
+    if (!Address || (Address->getNumIndices() > 1 && Address->getSourceElementType()->isStructTy()))
       continue;
-    const llvm::DataLayout &Data = Load.getDataLayout();
-    llvm::SmallVector<const llvm::LoadInst *> Loads;
-    bool IsOnlyRead = collectLoads(
-        *Address, 0, Data.getTypeAllocSize(Address->getSourceElementType()), Data, Loads);
-    std::optional<Span> Text =
-        llvm::expectedToOptional(spanOf(Parsed, Access->getSourceRange(), ""));
-    if (!Text || !llvm::is_contained(Loads, &Load))
-      break;
-    return Subscript{*Text, llvm::isa<clang::BinaryOperator>(Access), Address, IsOnlyRead};
+    uint64_t Bytes = Address->getDataLayout().getTypeAllocSize(Address->getResultElementType());
+    std::optional<Place> Where = placeOf(Parsed, Paths, *Address, Bytes);
+    if (!Where)
+      continue;
+    Subscript Found{*Where, Address, Address, Bytes};
+    addUses(*Address, 0, Found);
+    if (llvm::any_of(Found.Inside,
+                     [&](const Access &Each) { return Each.Pointer == Made.Pointer; }))
+      return Found;
+    break;
   }
   return std::nullopt;
 }

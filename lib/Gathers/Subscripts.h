@@ -1,36 +1,40 @@
-// Leads from a load in the IR back to the expression that the generated kernel wraps.
+// Leads from an access in the IR back to the expression that the generated kernel wraps.
 #pragma once
 
-#include "warpfit/Edit/Span.h"
-
-#include "llvm/IR/Instructions.h"
-
-#include <map>
+#include "Accesses.h"
+#include "Routes.h"
 
 namespace warpfit {
 
-struct Subscript {
-  /// `p[i]` or `p + i`.
+/// `p[i]`, `p + i` or `*p`, in the kernel or in the callee that a route leads to.
+struct Place {
+  Route Calls;
   Span Text;
   bool IsPointer = false;
-  const llvm::GetElementPtrInst *Address = nullptr;
-  /// Whether the address serves only to read that element, so that a copy can stand in for it.
-  bool IsOnlyRead = false;
+  /// The line and the column of its instructions.
+  std::pair<unsigned, unsigned> Position;
+
+  auto key() const { return std::tie(Calls, Text.Begin, Text.End); }
+  bool operator<(const Place &Other) const { return key() < Other.key(); }
 };
 
-class Subscripts {
-public:
-  Subscripts(const Unit &Parsed, const clang::FunctionDecl &Kernel);
+struct Subscript {
+  Place Where;
+  const llvm::Value *Address = nullptr;
+  /// Runs whenever the expression is evaluated.
+  const llvm::Instruction *Anchor = nullptr;
+  uint64_t ElementBytes = 0;
+  /// The accesses that stay inside the element, and whether the address has no other use.
+  std::vector<Access> Inside;
+  bool HasNoOtherUse = true;
 
-  /// Finds the subscript only if it is in the kernel's own text, and the load stays inside its element.
-  std::optional<Subscript> of(const llvm::LoadInst &Load) const;
-
-private:
-  const clang::Expr *expressionOf(const llvm::GetElementPtrInst &Address) const;
-
-  const Unit &Parsed;
-  /// By the line and column that Clang gives their address computation.
-  std::multimap<std::pair<unsigned, unsigned>, const clang::Expr *> ByPlace;
+  /// Whether a copy of the element can stand in for it.
+  bool isOnlyRead() const;
+  /// Whether every evaluation stores all of the element, and does nothing else with it.
+  bool isOnlyStored() const;
 };
+
+/// Nothing if no expression that can be wrapped holds all of the access.
+std::optional<Subscript> subscriptOf(const Unit &Parsed, const Routes &Paths, const Access &Made);
 
 } // namespace warpfit

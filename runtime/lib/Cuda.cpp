@@ -1,11 +1,8 @@
 #include "Cuda.h"
 
-#include "Settings.h"
-
 #include <cuda.h>
 
-#include <map>
-#include <mutex>
+#include <string>
 #include <thread>
 
 namespace warpfit::runtime {
@@ -19,37 +16,6 @@ template <class Function> Function *driverFunction(const char *Name) {
   if (!Found)
     throw std::runtime_error(std::string("the driver lacks ") + Name);
   return reinterpret_cast<Function *>(Found);
-}
-
-/// The bytes that plans may still take in each context.
-class Budgets {
-public:
-  void take(uint64_t Context, size_t Bytes) {
-    std::scoped_lock Lock(Mutex);
-    auto Entry = Left.find(Context);
-    if (Entry == Left.end()) {
-      size_t Free = 0, Total = 0;
-      check(cudaMemGetInfo(&Free, &Total));
-      Entry = Left.emplace(Context, settings().MemoryBudget.value_or(Free / 10)).first;
-    }
-    if (Bytes > Entry->second)
-      throw std::runtime_error("a plan would exceed the memory budget");
-    Entry->second -= Bytes;
-  }
-
-  void giveBack(uint64_t Context, size_t Bytes) {
-    std::scoped_lock Lock(Mutex);
-    Left[Context] += Bytes;
-  }
-
-private:
-  std::mutex Mutex;
-  std::map<uint64_t, size_t> Left;
-};
-
-Budgets &budgets() {
-  static auto *All = new Budgets;
-  return *All;
 }
 
 } // namespace
@@ -76,20 +42,21 @@ std::optional<Extent> allocationOf(uint64_t Address) {
   return Extent{Base, Base + Bytes};
 }
 
-Buffer::Buffer(size_t Bytes) {
-  uint64_t Context = currentContext();
-  budgets().take(Context, Bytes);
-  void *Raw = nullptr;
-  cudaError_t Status = cudaMalloc(&Raw, Bytes);
-  if (Status != cudaSuccess)
-    budgets().giveBack(Context, Bytes);
-  check(Status);
-  Memory = {Raw, Release{Bytes, Context}};
+bool isAllocated(const Extent &Range) {
+  // An allocator that grows by mapping pages has an allocation for each mapping.
+  for (uint64_t At = Range.Begin; At < Range.End;) {
+    std::optional<Extent> Owner = allocationOf(At);
+    if (!Owner)
+      return false;
+    At = Owner->End;
+  }
+  return true;
 }
 
-void Buffer::Release::operator()(void *Memory) const {
-  cudaFree(Memory);
-  budgets().giveBack(Context, Bytes);
+OwnStream::OwnStream() {
+  cudaStream_t Created = nullptr;
+  check(cudaStreamCreateWithFlags(&Created, cudaStreamNonBlocking));
+  Stream.reset(Created);
 }
 
 Stopwatch::Stopwatch() {

@@ -20,30 +20,26 @@ struct Extent {
   uint64_t Begin = 0;
   uint64_t End = 0;
 
-  uint64_t bytes() const { return End - Begin; }
-  bool contains(const Extent &Inner) const { return Begin <= Inner.Begin && Inner.End <= End; }
+  bool contains(uint64_t Address) const { return Begin <= Address && Address < End; }
+  bool overlaps(const Extent &Other) const { return Begin < Other.End && Other.Begin < End; }
 };
 
 /// The live allocation that an address lies in.
 std::optional<Extent> allocationOf(uint64_t Address);
 
-/// Device memory that counts against the budget for plans.
-class Buffer {
-public:
-  Buffer() = default;
-  explicit Buffer(size_t Bytes);
+/// Whether every byte lies in a live allocation.
+bool isAllocated(const Extent &Range);
 
-  template <class Item> Item *as() const { return static_cast<Item *>(Memory.get()); }
-  size_t bytes() const { return Memory ? Memory.get_deleter().Bytes : 0; }
+/// While another thread captures a graph, an allocation here would otherwise spoil its capture.
+class RelaxedCapture {
+public:
+  RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&Mode); }
+  RelaxedCapture(const RelaxedCapture &) = delete;
+  RelaxedCapture &operator=(const RelaxedCapture &) = delete;
+  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&Mode); }
 
 private:
-  struct Release {
-    size_t Bytes;
-    uint64_t Context;
-    void operator()(void *Memory) const;
-  };
-
-  std::unique_ptr<void, Release> Memory;
+  cudaStreamCaptureMode Mode = cudaStreamCaptureModeRelaxed;
 };
 
 /// Host memory that the device can write to.
@@ -54,7 +50,7 @@ public:
     check(cudaHostAlloc(&Raw, sizeof(Item), cudaHostAllocMapped));
     Memory.reset(new (Raw) Item());
   }
-  Item *operator->() const { return Memory.get(); }
+  Item &operator*() const { return *Memory; }
 
 private:
   struct Release {
@@ -62,6 +58,20 @@ private:
   };
 
   std::unique_ptr<Item, Release> Memory;
+};
+
+/// A stream that waits for none of the program's.
+class OwnStream {
+public:
+  OwnStream();
+  cudaStream_t get() const { return Stream.get(); }
+
+private:
+  struct Release {
+    void operator()(cudaStream_t Stream) const { cudaStreamDestroy(Stream); }
+  };
+
+  std::unique_ptr<CUstream_st, Release> Stream;
 };
 
 /// Times a stretch of one stream's work.

@@ -1,7 +1,6 @@
 #include "Digest.h"
 
 #include "ForEach.h"
-#include "warpfit/inline.h"
 
 #include <random>
 
@@ -91,14 +90,13 @@ struct Hasher {
 
 } // namespace
 
-Digest::Digest(uint64_t Bytes, cudaStream_t Stream)
-    : Bytes(Bytes), Hashes(workersFor(Bytes) * sizeof(ulonglong2)) {
-  check(cudaMemsetAsync(Hashes.as<void>(), 0, Hashes.bytes(), Stream));
+Digest::Digest(uint64_t Bytes, cudaStream_t Stream) : Bytes(Bytes), Hashes(workersFor(Bytes)) {
+  Hashes.fillBytes(0, Stream);
 }
 
 void Digest::update(uint64_t Address, ChangeFlag Flag, uint64_t Now, cudaStream_t Stream) const {
   forEach(Stream, workersFor(Bytes),
-          Hasher{keys(), {Address, Address + Bytes}, Hashes.as<ulonglong2>(), Flag, Now});
+          Hasher{keys(), {Address, Address + Bytes}, Hashes.data(), Flag, Now});
 }
 
 } // namespace warpfit::runtime

@@ -4,7 +4,7 @@
 // One misses a change with probability at most 2^-32, so both do with at most 2^-64.
 #pragma once
 
-#include "Cuda.h"
+#include "Buffer.h"
 
 namespace warpfit::runtime {
 
@@ -24,7 +24,7 @@ public:
 
 private:
   uint64_t Bytes;
-  Buffer Hashes;
+  Buffer<ulonglong2> Hashes;
 };
 
 } // namespace warpfit::runtime

@@ -1,69 +1,79 @@
 #include "Footprint.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace warpfit::runtime {
 
-static Reach cover(std::map<unsigned, Reach> &ByArgument, unsigned Argument, uint64_t Pointer,
-                   const protocol::ReadSummary &Summary) {
-  if (Summary.MostPerThread == 0)
-    return {};
-  Reach Own = {int64_t(Summary.Begin - Pointer), Summary.End - Summary.Begin};
-  Reach &All = ByArgument.try_emplace(Argument, Own).first->second;
-  int64_t End = std::max(All.Offset + int64_t(All.Bytes), Own.Offset + int64_t(Own.Bytes));
-  All.Offset = std::min(All.Offset, Own.Offset);
-  All.Bytes = End - All.Offset;
-  return Own;
+Footprint::Origin::Origin(const Request &Launch) : Placing(Launch.placing()) {
+  for (unsigned Each = 0; Each < Launch.Kernel.Pointers.size(); ++Each)
+    Pointers.push_back(Launch.pointer(Each));
 }
 
-Footprint::Pointers Footprint::pointersOf(const Request &Launch) {
-  Pointers Found;
-  for (const protocol::Positions &List : {Launch->Gathered, Launch->Watched})
-    for (unsigned Each = 0; Each < List.Count; ++Each)
-      Found[List.First[Each]] = Launch.pointer(List.First[Each]);
-  return Found;
-}
-
-Footprint::Footprint(const protocol::Survey &Found, const Request &Launch,
-                     const Pointers &Surveyed) {
-  for (unsigned Each = 0; Each < Launch->Gathered.Count; ++Each) {
-    const protocol::ReadSummary &Summary = Found.Sites[Each];
-    unsigned Argument = Launch->Gathered.First[Each];
-    Reach Covered = cover(Values, Argument, Surveyed.at(Argument), Summary);
-    if (uint64_t(Summary.MostPerThread) * Launch.threads() >= protocol::NoElement ||
-        Covered.Bytes / std::max(Summary.ElementAlignment, 1U) >= protocol::NoElement)
-      throw std::runtime_error("a site has too many reads, or too large an array, for a plan");
-    Sites.push_back(
-        {Argument, Summary.MostPerThread, Summary.ElementBytes, Summary.ElementAlignment, Covered});
-  }
-  for (unsigned Each = 0; Each < Launch->Watched.Count; ++Each) {
-    unsigned Argument = Launch->Watched.First[Each];
-    cover(Indices, Argument, Surveyed.at(Argument), Found.Watched[Each]);
+Footprint::Footprint(const Description &Kernel, const std::vector<protocol::SiteSummary> &Summaries,
+                     const Origin &From)
+    : Placing(From.Placing) {
+  for (unsigned Site = 0; Site < Summaries.size(); ++Site) {
+    const protocol::SiteSummary &Seen = Summaries[Site];
+    auto [Does, Through] = Kernel.Sites[Site];
+    if (Seen.MostPerThread == 0)
+      continue;
+    Array Own{Through,
+              Does == Role::Guard ? Role::Index : Does,
+              Seen.ElementBytes,
+              Seen.ElementAlignment,
+              int64_t(~Seen.InvertedLowest - From.Pointers[Through]),
+              Seen.Highest + Seen.ElementBytes - ~Seen.InvertedLowest};
+    auto Same = std::find_if(Arrays.begin(), Arrays.end(), [&](const Array &Each) {
+      return Each.Through == Own.Through && Each.Does == Own.Does &&
+             Each.ElementBytes == Own.ElementBytes && Each.Alignment == Own.Alignment;
+    });
+    Array &All = Same == Arrays.end() ? Arrays.emplace_back(Own) : *Same;
+    int64_t End = std::max(All.Offset + int64_t(All.Bytes), Own.Offset + int64_t(Own.Bytes));
+    All.Offset = std::min(All.Offset, Own.Offset);
+    All.Bytes = End - All.Offset;
+    All.Sites.push_back(Site);
   }
 }
 
-bool Footprint::operator==(const Footprint &Other) const {
-  auto Same = [](const Site &A, const Site &B) {
-    return A.MostPerThread == B.MostPerThread && A.Covered == B.Covered;
+bool Footprint::matches(const Footprint &Other) const {
+  auto Compared = [&](const std::vector<Array> &All) {
+    std::vector<std::tuple<int64_t, uint64_t, std::vector<unsigned>>> Ranges;
+    for (const Array &Each : All)
+      if (Each.Does != Role::Reach)
+        Ranges.emplace_back(Each.Offset, Each.Bytes, Each.Sites);
+    return Ranges;
   };
-  return Indices == Other.Indices &&
-         std::equal(Sites.begin(), Sites.end(), Other.Sites.begin(), Same);
+  return Compared(Arrays) == Compared(Other.Arrays);
 }
 
-void Footprint::checkOwned(const Request &Launch) const {
-  for (const auto *ByArgument : {&Values, &Indices})
-    for (const auto &[Argument, Covered] : *ByArgument) {
-      Extent Read = Covered.from(Launch.pointer(Argument));
-      std::optional<Extent> Owner = allocationOf(Read.Begin);
-      if (!Owner || !Owner->contains(Read))
-        throw std::runtime_error("what a plan reads is not inside one device allocation");
-      for (unsigned Each = 0; Each < Launch->Written.Count; ++Each) {
-        uint64_t Output = Launch.pointer(Launch->Written.First[Each]);
-        std::optional<Extent> Written = Output == 0 ? Extent() : allocationOf(Output);
-        if (!Written || Written->Begin == Owner->Begin)
-          throw std::runtime_error("an output may overlap what a plan reads");
-      }
-    }
+bool Footprint::mayOverlap(const Array &Own, unsigned Other, const Request &Launch) const {
+  const std::vector<Description::Pointer> &Pointers = Launch.Kernel.Pointers;
+  Extent Range = Own.in(Launch);
+  if (!Pointers[Other].IsUnseen && Launch.placing() == Placing)
+    return std::any_of(Arrays.begin(), Arrays.end(), [&](const Array &Each) {
+      return &Each != &Own && Each.Through == Other && Each.in(Launch).overlaps(Range);
+    });
+  if (Other == Own.Through || Range.contains(Launch.pointer(Other)))
+    return true;
+  if (Launch.pointer(Other) == 0 || Pointers[Other].IsRestrict || Pointers[Own.Through].IsRestrict)
+    return false;
+  std::optional<Extent> Owner = allocationOf(Launch.pointer(Other));
+  return !Owner || Owner->overlaps(Range);
+}
+
+bool Footprint::canRead(const Array &Read, const Request &Launch) const {
+  for (unsigned Other = 0; Other < Launch.Kernel.Pointers.size(); ++Other)
+    if (Launch.Kernel.Pointers[Other].IsWritten && mayOverlap(Read, Other, Launch))
+      return false;
+  return isAllocated(Read.in(Launch));
+}
+
+bool Footprint::canDefer(const Array &Output, const Request &Launch) const {
+  for (unsigned Other = 0; Other < Launch.Kernel.Pointers.size(); ++Other)
+    if (mayOverlap(Output, Other, Launch))
+      return false;
+  return true;
 }
 
 } // namespace warpfit::runtime

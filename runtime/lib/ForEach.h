@@ -1,10 +1,14 @@
-// The one way in which the runtime puts work on the device.
+// How the runtime puts its own loops on the device. In the tests they run on the CPU, in order.
 #pragma once
+
+#include "warpfit/inline.h"
 
 #include <cuda_runtime.h>
 #include <thrust/execution_policy.h>
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
+
+#define WARPFIT_LAMBDA [=] __host__ __device__
 
 namespace warpfit::runtime {
 
@@ -17,6 +21,42 @@ void forEach([[maybe_unused]] cudaStream_t Stream, size_t Count, const Functor &
   auto Policy = thrust::device;
 #endif
   thrust::for_each_n(Policy, thrust::counting_iterator<size_t>(0), Count, Work);
+}
+
+/// Each of these returns the old value.
+#ifdef __CUDA_ARCH__
+#define WARPFIT_UPDATE(Atomic, Plain) return Atomic
+#else
+#define WARPFIT_UPDATE(Atomic, Plain)                                                              \
+  auto Old = *At;                                                                                  \
+  *At = Plain;                                                                                     \
+  return Old
+#endif
+
+template <class Number> WARPFIT_INLINE Number addTo(Number *At, Number Value) {
+  WARPFIT_UPDATE(atomicAdd(At, Value), Old + Value);
+}
+
+template <class Number> WARPFIT_INLINE Number lowerTo(Number *At, Number Value) {
+  WARPFIT_UPDATE(*At <= Value ? *At : atomicMin(At, Value), Old < Value ? Old : Value);
+}
+
+template <class Number> WARPFIT_INLINE Number raiseTo(Number *At, Number Value) {
+  WARPFIT_UPDATE(*At >= Value ? *At : atomicMax(At, Value), Old > Value ? Old : Value);
+}
+
+/// Sets a word that is still `Empty`.
+template <class Number> WARPFIT_INLINE Number claim(Number *At, Number Empty, Number Value) {
+  WARPFIT_UPDATE(*At != Empty ? *At : atomicCAS(At, Empty, Value), Old == Empty ? Value : Old);
+}
+
+#undef WARPFIT_UPDATE
+
+/// A bijection that makes neighbouring numbers look unrelated.
+WARPFIT_INLINE uint32_t scramble(uint32_t Number) {
+  Number = (Number ^ Number >> 16) * 0x9e3779b1U;
+  Number = (Number ^ Number >> 15) * 0x85ebca77U;
+  return Number ^ Number >> 16;
 }
 
 } // namespace warpfit::runtime

@@ -1,71 +1,67 @@
-// Makes one plan out of a program's own launches, and then serves launches from it.
+// Makes plans out of a program's own launches, and then serves launches from them.
 //
-// Each step enqueues the launch that it is given. The next step may start when that work is done.
+// A step that takes a launch enqueues it. `readSurvey` and `readRecording` need the step before
+// them to be done on the device.
 #pragma once
 
-#include "Digest.h"
-#include "Footprint.h"
-#include "Plan.h"
+#include "Recorder.h"
+#include "Strategy.h"
+#include "Watcher.h"
+
+#include <set>
 
 namespace warpfit::runtime {
 
+/// The pointers whose values are taken to change at every launch, so that hashing them is no use.
+using Changing = std::set<unsigned>;
+
 class Planner {
 public:
-  Planner();
+  /// Enqueues the survey.
+  Planner(Request &Launch, Changing Values);
+  void readSurvey(const Request &Launch) { Records.readSurvey(Launch, Work); }
 
-  /// Learns what memory the kernel reads.
-  void survey(Request &Launch);
-  /// Runs the original kernel, and hashes that memory.
+  /// Runs the original kernel, and hashes what a plan could read.
   void watch(Request &Launch);
-  /// Learns which element each read takes.
-  void record(Request &Launch);
-  /// Enqueues no launch. Throws if the recording does not match the survey.
-  void build(const Strategy &Chosen, const Request &Launch);
-  /// Enqueues the checks, the refresh and the planned kernel, and waits for none of them.
-  void serve(Request &Launch);
+  /// Whether the indices were the same in the last two of those. If so, notes which values were not.
+  bool readChanges();
+  const Changing &changing() const { return Values; }
 
-  /// Between the last two steps, as far as the host has heard.
-  bool indicesChanged() const { return heard().Indices == Now; }
-  bool valuesChanged() const { return heard().Values == Now || ValuesMoved; }
-  /// Whether the host has heard that planned launches fall back to plain reads.
-  bool isStale() const { return heard().Indices > Recorded; }
-  size_t planBytes() const { return Current.bytes(); }
+  Forecast forecast(const Request &Launch, double OriginalTime) const;
+
+  /// With `Regroups`, the sites that would follow their threads are listed too.
+  void record(Request &Launch, bool Regroups);
+  /// Throws a setback if the recording does not match the survey.
+  void readRecording(const Request &Launch);
+
+  Words arrange(const Strategy &Chosen) { return runtime::arrange(Chosen, Lists, Work); }
+  Plan build(const Strategy &Chosen, const Words &Order, const Request &Launch);
+  uint64_t transactions() { return runtime::transactions(Lists, Work); }
+  uint64_t transactions(const Plan &Made) { return runtime::transactions(Lists, Made, Work); }
+  /// Frees what only `build` needs.
+  void stopBuilding();
+
+  /// Enqueues the checks, the refreshes and the planned kernel, and waits for none of them.
+  void serve(Plan &Made, Variant Which, Request &Launch);
+
+  /// The launches that plans served before the indices changed, once the host has heard of that.
+  std::optional<uint64_t> staleAfter() const;
+  void distrust(const Extent &Range);
 
 private:
-  /// The latest step at which each kind of memory had changed.
-  struct ChangeFlags {
-    uint64_t Indices = 0;
-    uint64_t Values = 0;
-  };
+  const std::vector<Array> &arrays() const { return Records.footprint().Arrays; }
+  /// The arrays that a plan could serve or would depend on.
+  std::vector<bool> eligible(const Request &Launch, bool Regroups) const;
+  void checkArrays(const std::vector<bool> &Used, const Request &Launch);
+  void verify(const Plan &Made, Request &Launch);
 
-  struct SharedState {
-    ChangeFlags Flags;
-    protocol::Survey Found;
-    uint32_t SpareWord = 0;
-  };
-
-  const volatile ChangeFlags &heard() const { return Host->Flags; }
-  SharedState *device() const { return Device.as<SharedState>(); }
-  const Footprint &footprint(const Request &Launch);
-  void runRecorder(Request &Launch, protocol::RecorderState &State);
-  void hash(const Request &Launch);
-
-  Pinned<SharedState> Host;
-  Buffer Device;
-  uint64_t Now = 0;
+  OwnStream Stream;
+  Workspace Work;
+  Changing Values;
+  Recorder Records;
+  std::unique_ptr<Watcher> Watching;
+  Reads Lists;
   uint64_t Recorded = 0;
-
-  Footprint::Pointers Surveyed;
-  std::optional<Footprint> Covered;
-  /// By argument.
-  std::map<unsigned, Digest> IndexDigests;
-  std::map<unsigned, Digest> ValueDigests;
-  std::map<unsigned, uint64_t> HashedValues;
-  bool ValuesMoved = false;
-
-  std::vector<ElementList> Reads;
-  Plan Current;
-  bool IsFilled = false;
 };
 
 } // namespace warpfit::runtime

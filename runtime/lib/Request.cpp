@@ -1,62 +1,102 @@
 #include "Request.h"
 
+#include <cstring>
+
 namespace warpfit::runtime {
+
+/// Static and dynamic together, for a kernel whose limit was not raised.
+constexpr size_t DefaultSharedBytes = 48 * 1024;
+
+template <class Value> static void append(const Value &Added, std::string &Bytes) {
+  Bytes.append(reinterpret_cast<const char *>(&Added), sizeof(Added));
+}
+
+void Request::checkFields() const {
+  std::vector<Field> All = Kernel.Shaping;
+  All.insert(All.end(), Kernel.Placing.begin(), Kernel.Placing.end());
+  for (const Description::Pointer &Each : Kernel.Pointers)
+    All.push_back({Each.At.Argument, Each.At.Offset, sizeof(uint64_t)});
+  for (const Field &Each : All)
+    if (Each.Offset + Each.Bytes > Launch.Arguments[Each.Argument].Bytes)
+      throw std::runtime_error("the arguments are not those that warpfit saw");
+}
+
+uint64_t Request::pointer(unsigned Number) const {
+  const Field &At = Kernel.Pointers[Number].At;
+  uint64_t Address = 0;
+  std::memcpy(&Address,
+              static_cast<const char *>(Launch.Arguments[At.Argument].Address) + At.Offset,
+              sizeof(Address));
+  return Address;
+}
 
 unsigned Request::threads() const {
   uint64_t Count = 1;
   for (dim3 Shape : {Launch.Grid, Launch.Block})
     for (unsigned Length : {Shape.x, Shape.y, Shape.z})
-      if (Count *= Length; Count >= protocol::NoElement)
-        throw std::runtime_error("the grid has too many threads for a plan");
+      if (Count *= Length; Count == 0 || Count > INT32_MAX)
+        throw std::runtime_error("the grid has no threads, or 2^31 or more");
   return Count;
 }
 
-std::string Request::key(uint64_t Context) const {
-  unsigned long long StreamId = 0;
-  check(cudaStreamGetId(Launch.Stream, &StreamId));
-  std::string Key;
-  auto Add = [&](const void *Bytes, size_t Count) {
-    Key.append(static_cast<const char *>(Bytes), Count);
-  };
-  Add(&Context, sizeof(Context));
-  Add(&StreamId, sizeof(StreamId));
-  Add(&Launch.Grid, sizeof(dim3));
-  Add(&Launch.Block, sizeof(dim3));
-  Add(&Launch.DynamicBytes, sizeof(size_t));
-  for (const protocol::Positions &List : {Launch.Watched, Launch.Shaping})
-    for (unsigned Each = 0; Each < List.Count; ++Each)
-      Add(Launch.Arguments[List.First[Each]].Address, Launch.Arguments[List.First[Each]].Bytes);
-  return Key;
+void Request::appendFields(const std::vector<Field> &Fields, std::string &Bytes) const {
+  for (const Field &Each : Fields) {
+    const protocol::Argument &Whole = Launch.Arguments[Each.Argument];
+    Bytes.append(static_cast<const char *>(Whole.Address) + Each.Offset,
+                 Each.Bytes == 0 ? Whole.Bytes : Each.Bytes);
+  }
 }
 
-void Request::prepare(protocol::Variant Which) const {
-  const void *Function = Launch.Functions[static_cast<size_t>(Which)];
+void Request::writeKey(std::string &Key) const {
+  Key.clear();
+  append(reinterpret_cast<uintptr_t>(Launch.Stream), Key);
+  append(Launch.Grid, Key);
+  append(Launch.Block, Key);
+  append(Launch.DynamicBytes, Key);
+  appendFields(Kernel.Shaping, Key);
+}
+
+uint64_t Request::streamId() const {
+  unsigned long long Id = 0;
+  check(cudaStreamGetId(Launch.Stream, &Id));
+  return Id;
+}
+
+std::string Request::placing() const {
+  std::string Bytes;
+  appendFields(Kernel.Placing, Bytes);
+  return Bytes;
+}
+
+size_t Request::prepare(Variant Which) const {
+  if (!has(Which))
+    throw std::runtime_error("the kernel lacks the variant that this strategy needs");
   cudaFuncAttributes Original{}, Own{};
-  check(cudaFuncGetAttributes(&Original, Launch.Functions[0]));
-  check(cudaFuncGetAttributes(&Own, Function));
-  if (uint64_t(Launch.Block.x) * Launch.Block.y * Launch.Block.z > uint64_t(Own.maxThreadsPerBlock))
+  check(cudaFuncGetAttributes(&Original, function(Variant::Original)));
+  check(cudaFuncGetAttributes(&Own, function(Which)));
+  if (blockThreads() > unsigned(Own.maxThreadsPerBlock))
     throw std::runtime_error("the generated kernel needs too many registers for this block");
-  if (Original.requiredClusterWidth != Own.requiredClusterWidth ||
-      Original.requiredClusterHeight != Own.requiredClusterHeight ||
-      Original.requiredClusterDepth != Own.requiredClusterDepth)
-    throw std::runtime_error("the kernel was given a cluster shape at run time");
+  if (Original.requiredClusterWidth != 0)
+    throw std::runtime_error("the kernel runs in clusters");
   if (Launch.DynamicBytes > size_t(Original.maxDynamicSharedSizeBytes))
     throw std::runtime_error("the launch asks for more shared memory than the kernel may have");
   if (Launch.DynamicBytes > size_t(Own.maxDynamicSharedSizeBytes))
-    check(cudaFuncSetAttribute(Function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+    check(cudaFuncSetAttribute(function(Which), cudaFuncAttributeMaxDynamicSharedMemorySize,
                                int(Launch.DynamicBytes)));
   if (Original.preferredShmemCarveout != Own.preferredShmemCarveout)
-    check(cudaFuncSetAttribute(Function, cudaFuncAttributePreferredSharedMemoryCarveout,
+    check(cudaFuncSetAttribute(function(Which), cudaFuncAttributePreferredSharedMemoryCarveout,
                                Original.preferredShmemCarveout));
+  // Staged elements lie where the kernel's own dynamic memory would.
+  return Launch.DynamicBytes != 0 || Own.sharedSizeBytes > DefaultSharedBytes
+             ? 0
+             : DefaultSharedBytes - Own.sharedSizeBytes;
 }
 
-void Request::enqueue(protocol::Variant Which, const void *State) {
+void Request::enqueue(const protocol::Choice &Chosen) {
   Enqueued = true;
-  Launch.Enqueue(Launch.Closure, Which, State);
-  Failed = cudaPeekAtLastError() != cudaSuccess;
+  Failed = Launch.Enqueue(Launch.Closure, Chosen) != cudaSuccess;
   if (Failed)
     throw std::runtime_error("the launch failed");
-  Planned = Which == protocol::Variant::Planned;
 }
 
 } // namespace warpfit::runtime

@@ -1,6 +1,6 @@
 #include "Settings.h"
 
-#include "Plan.h"
+#include "Strategy.h"
 
 #include <charconv>
 #include <cstdio>
@@ -29,6 +29,7 @@ std::optional<size_t> parseBytes(const std::string &Text) {
 Settings readSettings() {
   Settings Read;
   Read.Logs = variable("WARPFIT_LOG") == "1";
+  Read.Verifies = variable("WARPFIT_VERIFY") == "1";
   Read.ReportPath = variable("WARPFIT_REPORT");
   auto Reject = [&](const char *Name, const std::string &Expected) {
     std::fprintf(stderr, "warpfit: %s is '%s', not %s, so the original kernels run\n", Name,
@@ -38,11 +39,9 @@ Settings readSettings() {
 
   std::string Wanted = variable("WARPFIT_STRATEGY"), Known = "auto, off";
   Read.IsOff = Wanted == "off";
-  for (const Strategy &Each : Strategies) {
-    Known += std::string(", ") + Each.Name;
-    if (Wanted == Each.Name)
-      Read.Forced = &Each;
-  }
+  Read.Forced = strategyNamed(Wanted);
+  for (const Strategy *Each : Strategies)
+    Known += std::string(", ") + Each->Name;
   if (!Wanted.empty() && Wanted != "auto" && !Read.IsOff && !Read.Forced)
     Reject("WARPFIT_STRATEGY", "one of " + Known);
 

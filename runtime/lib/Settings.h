@@ -14,7 +14,11 @@ struct Settings {
   const Strategy *Forced = nullptr;
   std::optional<size_t> MemoryBudget;
   bool Logs = false;
+  bool Verifies = false;
   std::string ReportPath;
+
+  /// Whether anyone reads the figures that only explain a decision.
+  bool isExplaining() const { return Logs || !ReportPath.empty(); }
 };
 
 const Settings &settings();

@@ -51,6 +51,8 @@ public:
         sharedVariable(At);
       else if (is(At, {"<<<"}) && !is(At - 1, {"operator"}))
         launch(At);
+      else if (is(At, {"launchKernel"}) && is(At - 2, {"cuda_on_cpu"}))
+        dropCast(At + 2);
       else if (is(At, {"asm", "__asm__"}) && is(At - 1, {";", "{", "}", "else"}))
         if (llvm::Error Failure = assembly(At))
           return Failure;
@@ -119,6 +121,16 @@ private:
     Words[Open].Text = "(::cuda_on_cpu::Launch(";
     Words[Close].Text = "), " + Callee;
     Words[find(Close + 2, 1, {")"})].Text += ")";
+  }
+
+  void dropCast(size_t At) {
+    size_t End = At;
+    if (is(At, {"("}) && is(At + 1, {"const", "void"}))
+      End = find(At + 1, 1, {")"}) + 1;
+    else if (is(At, {"reinterpret_cast"}))
+      End = find(At, 1, {"("});
+    for (; At < End; ++At)
+      Words[At].Text.clear();
   }
 
   /// Only reads of the special registers that grid.h has a function for.

@@ -6,8 +6,8 @@ using namespace warpfit::runtime;
 
 TEST(Digest, NoticesEachByteOfItsRangeAndNoOther) {
   constexpr size_t Size = 20000;
-  Buffer Memory(Size);
-  auto *Bytes = Memory.as<uint8_t>();
+  Buffer<uint8_t> Memory(Size);
+  uint8_t *Bytes = Memory.data();
   for (auto [Begin, End] : {std::pair<size_t, size_t>(0, 16384), {3, 19001}, {8190, 8195}}) {
     uint64_t OnDevice = 0, OnHost = 0, Now = 0;
     Digest Hashes(End - Begin, nullptr);

@@ -24,6 +24,7 @@ public:
   void include(const Unit &Parsed, llvm::StringRef Header, const EditSet &Users);
 
   bool empty() const { return Edits.empty(); }
+  bool replaces(const Span &Old) const;
   /// One span in each file that changes.
   std::vector<Span> files() const;
 

@@ -24,6 +24,10 @@ struct FunctionText {
 /// Refuses a function whose copy would not behave like it, or could not stand beside it.
 llvm::Error checkCopyable(const Unit &Parsed, const clang::FunctionDecl &Function);
 
+/// Puts a copy after the definition or the prototype that it was made from, whose text is `Whole`.
+llvm::Error appendCopy(const Unit &Parsed, const clang::FunctionDecl &Declared, const Span &Whole,
+                       llvm::StringRef Copy, EditSet &Edits);
+
 /// `Wanted`, with a number after it if the translation unit already has that identifier.
 std::string unusedName(const Unit &Parsed, const std::string &Wanted,
                        llvm::function_ref<bool(const std::string &)> IsTaken = {});

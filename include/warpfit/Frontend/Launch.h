@@ -6,6 +6,8 @@
 namespace warpfit {
 
 struct Launch {
+  /// Where the kernel is named.
+  Reference Use;
   /// A `<<<>>>` expression, or a call of the runtime API such as cudaLaunchKernel.
   const clang::CallExpr *Expression = nullptr;
   /// Null where the launch keeps them out of sight.

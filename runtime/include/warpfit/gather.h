@@ -1,54 +1,16 @@
 // Launches through the runtime. This is the header that rewritten code includes for gathers.
 #pragma once
 
-#include "readers.h"
+#include "chevrons.h"
+#include "planned.h"
+#include "recording.h"
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 extern "C++" {
 namespace warpfit {
-
-/// `kernel<<<...>>>(arguments)` becomes `(Chevrons(...), kernel_warpfit(arguments))`, which
-/// evaluates everything once and in the same order.
-class Chevrons {
-public:
-  Chevrons(dim3 Grid, dim3 Block, size_t DynamicBytes = 0, cudaStream_t Stream = nullptr)
-      : Grid(Grid), Block(Block), DynamicBytes(DynamicBytes), Stream(Stream), Outer(innermost()) {
-    innermost() = this;
-  }
-  Chevrons(const Chevrons &) = delete;
-  Chevrons &operator=(const Chevrons &) = delete;
-  ~Chevrons() { innermost() = Outer; }
-
-  static const Chevrons *&innermost() {
-    static thread_local const Chevrons *Current = nullptr;
-    return Current;
-  }
-
-  const dim3 Grid;
-  const dim3 Block;
-  const size_t DynamicBytes;
-  const cudaStream_t Stream;
-
-private:
-  const Chevrons *Outer;
-};
-
-/// Positions in a kernel's parameter list. `protocol::Launch` says what each list means.
-template <unsigned... Each> struct Arguments {
-  static constexpr unsigned Count = sizeof...(Each);
-  static protocol::Positions positions() {
-    static const unsigned List[] = {Each..., 0};
-    return {List, Count};
-  }
-};
-
-template <unsigned... Each> using Gathered = Arguments<Each...>;
-template <unsigned... Each> using Watched = Arguments<Each...>;
-template <unsigned... Each> using Written = Arguments<Each...>;
-template <unsigned... Each> using Shaping = Arguments<Each...>;
-
 namespace detail {
 
 inline void noteMissingRuntime() {
@@ -61,9 +23,8 @@ inline void noteMissingRuntime() {
   (void)Noted;
 }
 
-template <class Callable>
-void enqueue(const void *Closure, protocol::Variant Which, const void *State) {
-  (*static_cast<const Callable *>(Closure))(Which, State);
+template <class Callable> cudaError_t enqueue(const void *Closure, const protocol::Choice &Chosen) {
+  return (*static_cast<const Callable *>(Closure))(Chosen);
 }
 
 /// The library is compiled once, so it must be told what stream 0 means in this file.
@@ -75,49 +36,83 @@ static inline cudaStream_t explicitStream(cudaStream_t Stream) {
 #endif
 }
 
+/// Other attributes tie blocks to each other, or the kernel to its neighbours in the stream.
+inline bool hasOnlyHints(const cudaLaunchConfig_t &Shape) {
+  for (unsigned Each = 0; Each < Shape.numAttrs; ++Each) {
+    cudaLaunchAttributeID Kind = Shape.attrs[Each].id;
+    if (Kind != cudaLaunchAttributeIgnore && Kind != cudaLaunchAttributePriority &&
+        Kind != cudaLaunchAttributeAccessPolicyWindow && Kind != cudaLaunchAttributeMemSyncDomain)
+      return false;
+  }
+  return true;
+}
+
+template <class Variant> Variant variantOf(const protocol::Choice &Chosen) {
+  Variant Parameter;
+  std::memcpy(&Parameter.State, Chosen.State, sizeof(Parameter.State));
+  std::memcpy(Parameter.Sites, Chosen.Sites, sizeof(Parameter.Sites));
+  return Parameter;
+}
+
+template <class Kernel, class Reader>
+constexpr protocol::Variant kindOf(const Recorder<Kernel, Reader> * /*Variant*/) {
+  return protocol::Variant::Recording;
+}
+
+template <class Kernel, protocol::Variant Which>
+constexpr protocol::Variant kindOf(const Planned<Kernel, Which> * /*Variant*/) {
+  return Which;
+}
+
 } // namespace detail
 
-/// `Pick` maps a reader to the generated kernel that takes it.
-template <class GatheredList, class WatchedList, class WrittenList, class ShapingList, class Kernel,
-          class Picker, class... Values>
-void launch(const char *Name, Kernel Original, Picker Pick, Values... Given) {
-  using Recorder = Recording<GatheredList::Count, WatchedList::Count>;
-  using Follower = Planned<GatheredList::Count>;
-  auto Record = Pick(Recorder{});
-  auto Follow = Pick(Follower{});
-  const Chevrons &At = *Chevrons::innermost();
-  auto Enqueue = [&](protocol::Variant Which, const void *State) {
-    if (Which == protocol::Variant::Recording)
-      Record<<<At.Grid, At.Block, At.DynamicBytes, At.Stream>>>(
-          Given..., Recorder{*static_cast<const protocol::RecorderState *>(State)});
-    else if (Which == protocol::Variant::Planned)
-      Follow<<<At.Grid, At.Block, At.DynamicBytes, At.Stream>>>(
-          Given..., Follower{*static_cast<const protocol::PlanState *>(State)});
-    else
-      Original<<<At.Grid, At.Block, At.DynamicBytes, At.Stream>>>(Given...);
-  };
+/// Launches under the innermost `Chevrons`. `Pick` maps `Recorder` and each of `Variants` to the
+/// generated kernel that takes it.
+template <class Sites, template <class> class Recorder, template <class> class... Variants,
+          class Kernel, class Picker, class... Values>
+void launch(const char *Name, const char *Description, Kernel Original, Picker Pick,
+            Values... Given) {
+  Chevrons &Call = *Chevrons::innermost();
   if (!warpfitLaunch) {
     detail::noteMissingRuntime();
-    return Enqueue(protocol::Variant::Original, nullptr);
+  } else if (detail::hasOnlyHints(Call.Shape)) {
+    auto Enqueue = [&](const protocol::Choice &Chosen) {
+      cudaLaunchConfig_t Shape = Call.Shape;
+      Shape.dynamicSmemBytes += Chosen.SharedBytes;
+      auto Try = [&](auto *Sample) {
+        using Variant = std::remove_pointer_t<decltype(Sample)>;
+        if (Chosen.Which == detail::kindOf(Sample))
+          Call.Status = cudaLaunchKernelEx(&Shape, Pick(Variant{}), Given...,
+                                           detail::variantOf<Variant>(Chosen));
+        return 0;
+      };
+      (void)std::initializer_list<int>{Try(static_cast<Recorder<Sites> *>(nullptr)),
+                                       Try(static_cast<Variants<Sites> *>(nullptr))...};
+      bool Rehearsed = Chosen.Which == protocol::Variant::Recording && Call.Status == cudaSuccess &&
+                       std::is_same<Recorder<Sites>, Rehearsal<Sites>>::value;
+      if (Chosen.Which == protocol::Variant::Original || Rehearsed)
+        Call.Status = cudaLaunchKernelEx(&Shape, Original, Given...);
+      return Call.Status;
+    };
+    const protocol::Argument List[] = {{&Given, sizeof(Values)}...};
+    protocol::Launch Request = {Name,
+                                Description,
+                                {reinterpret_cast<const void *>(Original),
+                                 reinterpret_cast<const void *>(Pick(Recorder<Sites>{}))},
+                                Call.Shape.gridDim,
+                                Call.Shape.blockDim,
+                                Call.Shape.dynamicSmemBytes,
+                                detail::explicitStream(Call.Shape.stream),
+                                List,
+                                detail::enqueue<decltype(Enqueue)>,
+                                &Enqueue};
+    (void)std::initializer_list<const void *>{
+        Request.Functions[unsigned(detail::kindOf(static_cast<Variants<Sites> *>(nullptr)))] =
+            reinterpret_cast<const void *>(Pick(Variants<Sites>{}))...};
+    if (warpfitLaunch(&Request))
+      return;
   }
-
-  const protocol::Argument List[] = {{&Given, sizeof(Values)}...};
-  const protocol::Launch Request = {Name,
-                                    {reinterpret_cast<const void *>(Original),
-                                     reinterpret_cast<const void *>(Record),
-                                     reinterpret_cast<const void *>(Follow)},
-                                    At.Grid,
-                                    At.Block,
-                                    At.DynamicBytes,
-                                    detail::explicitStream(At.Stream),
-                                    List,
-                                    GatheredList::positions(),
-                                    WatchedList::positions(),
-                                    WrittenList::positions(),
-                                    ShapingList::positions(),
-                                    detail::enqueue<decltype(Enqueue)>,
-                                    &Enqueue};
-  warpfitLaunch(&Request);
+  Call.Status = cudaLaunchKernelEx(&Call.Shape, Original, Given...);
 }
 
 } // namespace warpfit

@@ -6,3 +6,8 @@
 #else
 #define WARPFIT_INLINE inline
 #endif
+
+// Hints in PTX are for nvcc alone. In warpfit's own parse they would hide addresses from the trace.
+#if defined(__CUDA_ARCH__) && defined(__NVCC__) && !defined(WARPFIT_PARSING)
+#define WARPFIT_NVCC_DEVICE
+#endif

@@ -124,7 +124,7 @@ template <class Layout> struct Dynamic : Layout {
 #endif
     // The mask tells the compiler that this is never the "no limit" value.
     Place At = Layout::place(Row, Column, Step, Bytes & 0xffffffU);
-#if defined(__CUDA_ARCH__) && defined(__NVCC__) && !defined(WARPFIT_PARSING)
+#ifdef WARPFIT_NVCC_DEVICE
     // Behind the limit, nvcc loses track of a granule's alignment and merges no loads. It keeps a
     // mask only if it cannot see where the number comes from.
     if (Layout::keepsWhole(8, 8)) {

@@ -1,6 +1,8 @@
 // What rewritten code and the runtime library pass to each other.
 #pragma once
 
+#include "inline.h"
+
 #include <cuda_runtime.h>
 
 #include <cstddef>
@@ -10,87 +12,110 @@ extern "C++" {
 namespace warpfit {
 namespace protocol {
 
-/// The most sites, and the most watched reads, that one kernel can have.
-constexpr unsigned MaxReads = 16;
-/// In a list of elements: nothing is read there.
-constexpr uint32_t NoElement = ~0U;
+/// In a list of elements or slots: nothing is read there.
+constexpr uint32_t Gap = ~0U;
+constexpr unsigned WarpLanes = 32;
 
-/// What the threads of one launch read at one place in the kernel.
-struct ReadSummary {
-  unsigned long long Begin = ~0ULL;
-  unsigned long long End = 0;
-  unsigned MostPerThread = 0;
-  unsigned ElementBytes = 0;
-  unsigned ElementAlignment = 0;
+/// Where a list keeps each thread's items. Row n of a warp holds the nth item of each of its lanes.
+struct Rows {
+  /// Each warp's first row, and then the end. Null if all warps have `PerWarp` rows.
+  const uint32_t *Starts;
+  unsigned PerWarp;
+
+  WARPFIT_INLINE unsigned first(unsigned Warp) const {
+    return Starts ? Starts[Warp] : Warp * PerWarp;
+  }
+  WARPFIT_INLINE unsigned count(unsigned Warp) const { return first(Warp + 1) - first(Warp); }
 };
 
-struct Survey {
-  ReadSummary Sites[MaxReads];
-  ReadSummary Watched[MaxReads];
+/// Warps take turns among this many summaries of a site, or their atomics would queue on one.
+constexpr unsigned SummaryCopies = 256;
+
+/// What some threads of one launch did at one site. It starts as zeros.
+struct SiteSummary {
+  unsigned long long InvertedLowest;
+  unsigned long long Highest;
+  unsigned MostPerThread;
+  unsigned ElementBytes;
+  unsigned ElementAlignment;
+  /// Whether a thread had more elements than its warp has rows.
+  unsigned Overflowed;
+};
+
+struct RecorderSite {
+  /// Each as its distance from `Origin`, in units of its alignment. Null if none are wanted.
+  uint32_t *Elements;
+  Rows Layout;
+  unsigned long long Origin;
+  /// Gets the rows that each warp needs, where that is more than one. May be null.
+  uint32_t *RowsNeeded;
 };
 
 struct RecorderState {
-  struct Site {
-    /// A thread's nth read goes to `Elements[n * Threads + thread]`, if n is below `Capacity`. It
-    /// is noted as its distance from `Origin`, in units of the element's alignment.
-    uint32_t *Elements;
-    unsigned long long Origin;
-    unsigned Capacity;
-  };
-
-  Survey *Found;
-  unsigned Threads;
-  Site Sites[MaxReads];
+  /// `SummaryCopies` runs, each with one for every site.
+  SiteSummary *Summaries;
+  /// Only the middle block of each run of this many lists its elements, and only so many threads.
+  unsigned BlockStride;
+  unsigned ListedThreads;
 };
 
-/// A plan as a kernel sees it. runtime/lib/Plan.h draws one.
-struct PlanState {
-  struct Site {
-    const void *Copy;
-    const uint32_t *Slots;
-  };
+/// A site's part of a plan. runtime/lib/Plan.h draws one.
+struct PlannedSite {
+  /// Null where the site stays as it is.
+  void *Copy;
+  const void *Slots;
+  Rows Layout;
 
+  /// Block b stages items `Starts[b]` to `Starts[b + 1]` of `Picks`, which index the copy.
+  /// Of the sites that share a copy, only the first has these.
+  const uint32_t *Starts;
+  const uint32_t *Picks;
+  unsigned SharedOffset;
+  unsigned short WordBytes;
+  unsigned short Words;
+};
+
+struct PlanState {
   /// The plan is stale if the indices last changed after the launch that recorded it.
   const uint64_t *IndicesChanged;
   uint64_t Recorded;
-  unsigned Threads;
   const uint32_t *Order;
-  Site Sites[MaxReads];
+  /// If given, it marks the runs of threads that read as the original does.
+  const uint8_t *Unserved;
+  unsigned ThreadsPerMark;
 };
 
-enum class Variant : uint8_t { Original, Recording, Planned };
+/// The planned variants differ in where a gather reads: at its own position in the copy, at its
+/// slot in the copy, or at its slot in shared memory.
+enum class Variant : uint8_t { Original, Recording, Copied, Mapped, Staged };
+constexpr unsigned VariantCount = 5;
+
+struct Choice {
+  Variant Which;
+  /// A `RecorderState` and its sites, or a `PlanState` and its sites.
+  const void *State;
+  const void *Sites;
+  size_t SharedBytes;
+};
 
 struct Argument {
   const void *Address;
   size_t Bytes;
 };
 
-/// Positions in the kernel's parameter list.
-struct Positions {
-  const unsigned *First;
-  unsigned Count;
-};
-
 struct Launch {
   const char *Kernel;
-  /// By `Variant`.
-  const void *Functions[3];
+  /// runtime/lib/Description.h has the grammar.
+  const char *Description;
+  /// By `Variant`. Null for one that this kernel lacks.
+  const void *Functions[VariantCount];
   dim3 Grid;
   dim3 Block;
   size_t DynamicBytes;
   cudaStream_t Stream;
   const Argument *Arguments;
 
-  /// The pointer that each site reads through, and that each watched read does.
-  Positions Gathered;
-  Positions Watched;
-  /// The pointers that the kernel writes through.
-  Positions Written;
-  /// The values that reach a site's address or condition.
-  Positions Shaping;
-
-  /// Launches a variant. `State` is a `RecorderState` or a `PlanState`, or null for the original.
-  void (*Enqueue)(const void *Closure, Variant Which, const void *State);
+  cudaError_t (*Enqueue)(const void *Closure, const Choice &Chosen);
   const void *Closure;
 };
 
@@ -98,5 +123,6 @@ struct Launch {
 } // namespace warpfit
 }
 
-/// Enqueues exactly one variant. It is null in a program that is linked without the runtime.
-extern "C" __attribute__((weak)) void warpfitLaunch(const warpfit::protocol::Launch *Request);
+/// Enqueues one variant, or returns false and leaves the original to the caller. It is null in a
+/// program that is linked without the runtime.
+extern "C" __attribute__((weak)) bool warpfitLaunch(const warpfit::protocol::Launch *Request);

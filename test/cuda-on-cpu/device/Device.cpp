@@ -1,9 +1,12 @@
-// One device, its errors and its kernels' attributes.
+// Two devices, their errors and their kernels' attributes.
 #include "Device.h"
 
 #include <utility>
 
+constexpr int Devices = 2;
+
 static thread_local cudaError_t Pending = cudaSuccess;
+static thread_local int Current = 0;
 
 std::recursive_mutex &cuda_on_cpu::deviceMutex() {
   static auto *Mutex = new std::recursive_mutex;
@@ -29,17 +32,33 @@ cudaError_t cudaDeviceReset() {
 }
 
 cudaError_t cudaGetDeviceCount(int *Count) {
-  *Count = 1;
+  *Count = Devices;
   return cudaSuccess;
 }
 
 cudaError_t cudaGetDevice(int *Device) {
-  *Device = 0;
+  *Device = Current;
   return cudaSuccess;
 }
 
 cudaError_t cudaSetDevice(int Device) {
-  return Device == 0 ? cudaSuccess : cuda_on_cpu::raise(cudaErrorInvalidValue);
+  if (Device < 0 || Device >= Devices)
+    return cuda_on_cpu::raise(cudaErrorInvalidValue);
+  Current = Device;
+  return cudaSuccess;
+}
+
+/// A small cache and a memory of 1 MB/s, so that arrays of a test's size count as large.
+cudaError_t cudaDeviceGetAttribute(int *Value, cudaDeviceAttr Attribute, int /*Device*/) {
+  if (Attribute == cudaDevAttrL2CacheSize)
+    *Value = 16 * 1024;
+  else if (Attribute == cudaDevAttrMemoryClockRate)
+    *Value = 62;
+  else if (Attribute == cudaDevAttrGlobalMemoryBusWidth)
+    *Value = 64;
+  else
+    return cuda_on_cpu::raise(cudaErrorInvalidValue);
+  return cudaSuccess;
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *Attributes, const void * /*Kernel*/) {

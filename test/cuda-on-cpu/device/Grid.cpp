@@ -150,18 +150,22 @@ void resetDynamicShared(size_t Bytes) {
 
 } // namespace
 
-Launch::Launch(dim3 Grid, dim3 Block, size_t DynamicBytes, cudaStream_t /*Stream*/)
-    : Grid(Grid), Block(Block), DynamicBytes(DynamicBytes), Outer(Innermost) {
+Launch::Launch(dim3 Grid, dim3 Block, size_t DynamicBytes, cudaStream_t Stream)
+    : Grid(Grid), Block(Block), DynamicBytes(DynamicBytes), Stream(Stream), Outer(Innermost) {
   Innermost = this;
 }
 
 Launch::~Launch() { Innermost = Outer; }
 
+bool Launch::isValid() const {
+  uint64_t Threads = uint64_t(Block.x) * Block.y * Block.z;
+  return Threads != 0 && Threads <= MaxBlockThreads && Grid.x != 0 && Grid.y != 0 && Grid.z != 0 &&
+         DynamicBytes <= DynamicShared.size();
+}
+
 void Launch::run(void (*Thread)(const void *), const void *Closure) {
   const Launch &Own = *Innermost;
-  uint64_t Threads = uint64_t(Own.Block.x) * Own.Block.y * Own.Block.z;
-  if (Threads == 0 || Threads > MaxBlockThreads || Own.Grid.x == 0 || Own.Grid.y == 0 ||
-      Own.Grid.z == 0 || Own.DynamicBytes > DynamicShared.size()) {
+  if (!Own.isValid()) {
     raise(cudaErrorInvalidValue);
     return;
   }
@@ -187,3 +191,13 @@ WarpMeeting meetWarp(unsigned Mask, uint64_t Value) {
 }
 
 } // namespace cuda_on_cpu
+
+extern "C" cudaError_t __cudaPopCallConfiguration(dim3 *Grid, dim3 *Block, size_t *DynamicBytes,
+                                                  void *Stream) {
+  const cuda_on_cpu::Launch &Pushed = *cuda_on_cpu::Innermost;
+  *Grid = Pushed.Grid;
+  *Block = Pushed.Block;
+  *DynamicBytes = Pushed.DynamicBytes;
+  *static_cast<cudaStream_t *>(Stream) = Pushed.Stream;
+  return cudaSuccess;
+}

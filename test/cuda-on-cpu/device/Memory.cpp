@@ -34,7 +34,9 @@ CUresult addressRange(CUdeviceptr *Base, size_t *Bytes, CUdeviceptr Address) {
 unsigned long long Resets = 0;
 
 CUresult contextId(CUcontext /*Context*/, unsigned long long *Id) {
-  *Id = Resets;
+  int Device = 0;
+  cudaGetDevice(&Device);
+  *Id = Resets << 8 | unsigned(Device);
   return CUDA_SUCCESS;
 }
 

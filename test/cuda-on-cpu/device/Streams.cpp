@@ -1,16 +1,23 @@
 // Streams and events. All work is done by the time that its call returns.
 #include "Device.h"
 
+#include "cuda_on_cpu/grid.h"
+
 #include <atomic>
 #include <chrono>
+#include <optional>
 
 struct CUstream_st {
   unsigned long long Id;
 };
 
 struct CUevent_st {
-  std::chrono::steady_clock::time_point Time;
+  double Microseconds;
 };
+
+static std::optional<double> Spent;
+
+void cuda_on_cpu::spend(double Microseconds) { Spent = Spent.value_or(0) + Microseconds; }
 
 cudaError_t cudaStreamCreate(cudaStream_t *Stream) {
   static std::atomic<unsigned long long> LastId;
@@ -62,7 +69,9 @@ cudaError_t cudaEventDestroy(cudaEvent_t Event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t Event, cudaStream_t /*Stream*/) {
-  Event->Time = std::chrono::steady_clock::now();
+  std::chrono::duration<double, std::micro> Now =
+      std::chrono::steady_clock::now().time_since_epoch();
+  Event->Microseconds = Spent.value_or(Now.count());
   return cudaSuccess;
 }
 
@@ -70,6 +79,6 @@ cudaError_t cudaEventQuery(cudaEvent_t /*Event*/) { return cudaSuccess; }
 cudaError_t cudaEventSynchronize(cudaEvent_t /*Event*/) { return cudaSuccess; }
 
 cudaError_t cudaEventElapsedTime(float *Milliseconds, cudaEvent_t Start, cudaEvent_t End) {
-  *Milliseconds = std::chrono::duration<float, std::milli>(End->Time - Start->Time).count();
+  *Milliseconds = float((End->Microseconds - Start->Microseconds) / 1000);
   return cudaSuccess;
 }

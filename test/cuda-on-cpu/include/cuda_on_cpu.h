@@ -12,6 +12,7 @@
 #define __forceinline__ inline
 
 #include "cuda_on_cpu/atomics.h"
+#include "cuda_on_cpu/launch.h"
 #include "cuda_on_cpu/math.h"
 #include "cuda_on_cpu/warp.h"
 

@@ -1,10 +1,29 @@
 // RUN: %rewrite -- %flags 2>&1 | FileCheck %s --implicit-check-not=affine
 // RUN: cmp %s %t.cu
 
+#include <cstdio>
+
 #define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
 
 __global__ void affine(int *out, const int *regular, const int *shift) {
   out[THREAD] = regular[2 * THREAD + shift[0]];
+}
+
+__global__ void affineRows(int *out, const int *values, const int *starts) {
+  for (int at = starts[THREAD]; at < starts[THREAD + 1]; ++at)
+    out[THREAD] += values[at];
+}
+
+__global__ void scatters(int *table, const int *keys) {
+  // CHECK: [[@LINE+1]]:{{.*}} the kernel writes 'table' at irregular places, and a plan serves only reads [scatter]
+  table[keys[THREAD]] += 1;
+}
+
+__device__ int stored[1024];
+
+__global__ void readsAGlobal(int *out, const int *keys) {
+  // CHECK: [[@LINE+1]]:{{.*}} 'stored' is not a parameter of the kernel [global-array]
+  out[THREAD] = stored[keys[THREAD]];
 }
 
 __global__ void writesTheTable(int *table, const int *keys) {
@@ -33,20 +52,21 @@ __global__ void readsAConstant(int *out, const int *table, const int *keys) {
     out[THREAD] = table[keys[THREAD]];
 }
 
-__global__ void readsBesideTheElement(int *out, const int *table, const int *keys) {
-  const int *found = &table[keys[THREAD]];
-  // CHECK: a read of 'table' is not a plain subscript in the kernel [unplaced-read]
-  out[THREAD] = *++found;
+__global__ void readsInALambda(int *out, const int *table, const int *keys) {
+  // CHECK: a read of 'table' has no subscript that a copy of the kernel can replace [unplaced-read]
+  auto lookUp = [=](int key) { return table[key]; };
+  out[THREAD] = lookUp(keys[THREAD]);
 }
 
-// CHECK: this file has no launch of 'elsewhere' that can go through the runtime [no-launch]
+// CHECK: 'elsewhere' is launched only from another file, or by the driver API, which cannot go through the runtime [no-launch]
 __global__ void elsewhere(int *out, const int *table, const int *keys) {
   out[THREAD] = table[keys[THREAD]];
 }
 
 // CHECK: instantiations or expansions of 'sometimes' need different edits [conflicting-edits]
-template <bool Gathers> __global__ void sometimes(int *out, const int *table, const int *keys) {
-  out[THREAD] = Gathers ? table[keys[THREAD]] : 0;
+template <bool Swaps> __global__ void sometimes(int *out, const int *table, const int *keys) {
+  const int *from = Swaps ? keys : table, *by = Swaps ? table : keys;
+  out[THREAD] = from[by[THREAD]];
 }
 
 __device__ float force(float2 own, float2 other, const float *weights) {
@@ -56,16 +76,38 @@ __device__ float force(float2 own, float2 other, const float *weights) {
   return distance * weights[int(other.y)];
 }
 
+// The recording would round differently, and the update of `out` rules a rehearsal out.
 // CHECK: nvcc fuses other floating-point operations in the copy of 'rounded' [rounding]
 __global__ void rounded(float *out, const float2 *points, const int *keys, const float *weights) {
   float sum = 0;
   for (int k = 0; k < 12; ++k)
     sum += force(points[THREAD], points[keys[k * 512 + THREAD]], weights);
-  out[THREAD] = sum;
+  out[THREAD] += sum;
 }
 
-void launchAll(int *data, float *out, const float2 *points) {
+#define TIMED(kernel, data) (printf(#kernel), kernel<<<1, 32>>>(data, data, data))
+
+// CHECK: 'indirect' is launched through a function pointer, {{.*}} [no-launch]
+__global__ void indirect(int *out, const int *table, const int *keys) {
+  out[THREAD] = table[keys[THREAD]];
+}
+
+// CHECK: 'together' is launched cooperatively, {{.*}} [no-launch]
+__global__ void together(int *out, const int *table, const int *keys) {
+  out[THREAD] = table[keys[THREAD]];
+}
+
+// CHECK: the edit to the launch would fall inside a macro [macro]
+__global__ void printed(int *out, const int *table, const int *keys) {
+  out[THREAD] = table[keys[THREAD]];
+}
+
+void launchAll(int *data, float *out, const float2 *points, void **arguments) {
   sometimes<true><<<1, 32>>>(data, data, data);
   sometimes<false><<<1, 32>>>(data, data, data);
   rounded<<<1, 32>>>(out, points, data, out);
+  auto *pointer = indirect;
+  pointer<<<1, 32>>>(data, data, data);
+  cudaLaunchCooperativeKernel(together, 1, 32, arguments);
+  TIMED(printed, data);
 }

@@ -11,8 +11,8 @@ constexpr int Count = 1000;
 // CHECK-LABEL: void textbook(
 // CHECK: out[i] = __LINE__ + table[keys[i]];
 // CHECK: #line [[@LINE+3]]
-// CHECK: out[i] = __LINE__ + warpfit::gather<0>(warpfitReader, table[warpfit::watch<0>(warpfitReader, keys[i])]);
-// CHECK: warpfit::launch<warpfit::Gathered<1>, warpfit::Watched<2>, warpfit::Written<0>, warpfit::Shaping<2, 3>>
+// CHECK: warpfit::output<2>(warpfitReader, out[i]) = __LINE__ + warpfit::gather<0>(warpfitReader, table[warpfit::watch<1>(warpfitReader, keys[i])]);
+// CHECK: "gather 1; index 2; output 0; writes 0; shaping 2 3; moves threads"
 __global__ void textbook(int *out, const int *table, const int *keys, int count) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < count)
@@ -25,8 +25,8 @@ struct Point {
   short x, y, z;
 };
 
-// The loop's bounds and the test of each index decide the reads, so all three are watched.
-// CHECK: warpfit::Gathered<1>, warpfit::Watched<2, 2, 3>
+// The loop's bounds and the test of each index decide the reads, and a plan still needs them.
+// CHECK: "gather 1; guard 2 2 3; output 0; writes 0; restrict 0 1; shaping 2 3; moves threads"
 template <int Scale, class T>
 static __global__ void __launch_bounds__(64)
     rows(T *__restrict__ out, const Point *__restrict__ points, const int *starts,

@@ -24,10 +24,14 @@ public:
   /// Runs the innermost launch of this host thread.
   static void run(void (*Thread)(const void *), const void *Closure);
 
+  bool isValid() const;
+
+  const dim3 Grid;
+  const dim3 Block;
+  const size_t DynamicBytes;
+  CUstream_st *const Stream;
+
 private:
-  dim3 Grid;
-  dim3 Block;
-  size_t DynamicBytes;
   const Launch *Outer;
 };
 
@@ -35,6 +39,9 @@ private:
 template <class Body> void runGrid(const Body &Kernel) {
   Launch::run([](const void *Closure) { Body (*static_cast<const Body *>(Closure))(); }, &Kernel);
 }
+
+/// Advances the clock of events. Once this has been called, nothing else does.
+void spend(double Microseconds);
 
 unsigned laneid();
 unsigned dynamic_smem_size();

@@ -1,0 +1,136 @@
+#include "Accesses.h"
+
+#include "warpfit/Frontend/DeviceIR.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
+#include "llvm/Support/Regex.h"
+
+namespace warpfit {
+namespace {
+
+using namespace llvm;
+
+/// These count as writes only so that the optimizer moves nothing across them.
+bool leavesMemoryAlone(const CallBase &Call) {
+  static const Regex Names(
+      R"(^(llvm\.nvvm\.(bar|membar|shfl|vote|match|redux)|llvm\.trap|vprintf$|__assertfail$))");
+  const auto *Intrinsic = dyn_cast<IntrinsicInst>(&Call);
+  return Call.onlyAccessesInaccessibleMemory() ||
+         (Intrinsic && Intrinsic->isAssumeLikeIntrinsic()) ||
+         Names.match(Call.getCalledOperand()->getName());
+}
+
+SmallVector<const Value *> objectsOf(const Value &Address) {
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(&Address, Objects, nullptr, /*MaxLookup=*/0);
+  return Objects;
+}
+
+bool isIn(unsigned Space, const Value &Object) {
+  return Object.getType()->getPointerAddressSpace() == Space;
+}
+
+/// No pointer that a launch gives can lead there and be written through.
+bool isApart(const Value &Object) {
+  const auto *Parameter = dyn_cast<Argument>(&Object);
+  const auto *Variable = dyn_cast<GlobalVariable>(&Object);
+  return isa<AllocaInst, ConstantPointerNull, UndefValue>(Object) ||
+         (Parameter && Parameter->hasByValAttr()) || (Variable && Variable->isConstant()) ||
+         isIn(NVPTXAS::ADDRESS_SPACE_SHARED, Object) || isIn(NVPTXAS::ADDRESS_SPACE_CONST, Object);
+}
+
+/// Returns false for a write that could hit anything.
+bool add(Access Made, Accesses &Found) {
+  if (std::optional<Field> Pointer = pointerOf(Made.address())) {
+    Made.Through = *Pointer;
+    Found.All.push_back(Made);
+    if (Made.Writes)
+      Found.Written.try_emplace(*Pointer, &Made.by());
+    return true;
+  }
+  for (const Value *Object : objectsOf(Made.address())) {
+    if (std::optional<Field> Pointer = pointerOf(*Object)) {
+      Found.Ambiguous.insert(*Pointer);
+      if (Made.Writes)
+        Found.Written.try_emplace(*Pointer, &Made.by());
+    } else if (!isApart(*Object)) {
+      if (Made.Writes)
+        return false;
+      Found.HasUnknownRead = true;
+      if (Object == getUnderlyingObject(&Made.address(), 0) && isa<GlobalVariable>(Object))
+        Found.OfGlobals.push_back(Made);
+    }
+  }
+  return true;
+}
+
+/// The same, for what a call does apart from its pointer arguments.
+bool addHiddenAccesses(const CallBase &Call, Accesses &Found) {
+  if (Call.isInlineAsm()) {
+    Found.HasUnknownRead |= effectOfAssembly(Call) == AssemblyEffect::Reads;
+    return effectOfAssembly(Call) != AssemblyEffect::Anything;
+  }
+  if (leavesMemoryAlone(Call) || Call.onlyAccessesInaccessibleMemOrArgMem())
+    return true;
+  Found.HasUnknownRead = true;
+  return Call.onlyReadsMemory();
+}
+
+} // namespace
+
+std::optional<Access> accessThrough(const Use &Pointer) {
+  const auto &By = *cast<Instruction>(Pointer.getUser());
+  auto Sized = [&](const Value &Moved, bool Writes) {
+    return Access{&Pointer, By.getDataLayout().getTypeStoreSize(Moved.getType()), Writes,
+                  !By.isAtomic() && !By.isVolatile()};
+  };
+  unsigned Position = Pointer.getOperandNo();
+  if (isa<LoadInst>(By))
+    return Sized(By, false);
+  if (isa<StoreInst>(By) ? Position == 1
+                         : isa<AtomicRMWInst, AtomicCmpXchgInst>(By) && Position == 0)
+    return Sized(*By.getOperand(1 - Position), true);
+  const auto *Call = dyn_cast<CallBase>(&By);
+  if (!Call || !Call->isArgOperand(&Pointer) || !Pointer->getType()->isPointerTy() ||
+      Call->isInlineAsm() || leavesMemoryAlone(*Call))
+    return std::nullopt;
+  const auto *Copy = dyn_cast<MemIntrinsic>(Call);
+  const auto *Length = Copy ? dyn_cast<ConstantInt>(Copy->getLength()) : nullptr;
+  return Access{&Pointer, Length ? Length->getZExtValue() : 0, !Call->onlyReadsMemory(Position),
+                Copy && !Copy->isVolatile()};
+}
+
+Accesses::Accesses(const Unit &Parsed, const Function &Kernel) {
+  for (const Instruction &Each : instructions(Kernel)) {
+    auto NoteUnknown = [&](const char *What) {
+      if (!UnknownWrite)
+        UnknownWrite = Refusal{Reason::UnknownEffect, What, locate(Parsed, Each)};
+    };
+    if (const auto *Call = dyn_cast<CallBase>(&Each); Call && !addHiddenAccesses(*Call, *this))
+      NoteUnknown("it has inline assembly, or a call that is out of sight");
+    for (const Use &Operand : Each.operands())
+      if (std::optional<Access> Made = accessThrough(Operand); Made && !add(*Made, *this))
+        NoteUnknown("a store derives from no pointer parameter");
+  }
+}
+
+AssemblyEffect effectOfAssembly(const CallBase &Call) {
+  static const Regex Read(R"(^[[:space:]]*(tex|tld4|ld\.global)\.[^;]*;[[:space:]]*$)");
+  static const Regex Unusual(R"(%[a-z]|\.sync|bar|shfl|vote|activemask|fence|volatile|acquire)");
+  StringRef Text = cast<InlineAsm>(Call.getCalledOperand())->getAsmString();
+  if (Text.contains('[') || Text.contains("call") || Text.contains("exit"))
+    return Read.match(Text) && !Unusual.match(Text) ? AssemblyEffect::Reads
+                                                    : AssemblyEffect::Anything;
+  return Unusual.match(Text) ? AssemblyEffect::Cooperates : AssemblyEffect::None;
+}
+
+bool isShared(const Value &Address) {
+  return all_of(objectsOf(Address),
+                [](const Value *Each) { return isIn(NVPTXAS::ADDRESS_SPACE_SHARED, *Each); });
+}
+
+} // namespace warpfit

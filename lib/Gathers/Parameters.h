@@ -1,0 +1,35 @@
+// The values that a launch gives a kernel: its parameters, and the members of those that are structs.
+#pragma once
+
+#include "clang/AST/Decl.h"
+#include "llvm/IR/Instructions.h"
+
+#include <optional>
+
+namespace warpfit {
+
+struct Field {
+  unsigned Argument = 0;
+  unsigned Offset = 0;
+  /// 0 for all of the argument.
+  unsigned Bytes = 0;
+
+  auto operator<=>(const Field &) const = default;
+};
+
+/// What a parameter, or a load from a struct parameter that the kernel leaves as it is, stands for.
+std::optional<Field> fieldOf(const llvm::Value &Given);
+
+/// The pointer that an address derives from, if it is one and the same on every path.
+std::optional<Field> pointerOf(const llvm::Value &Address);
+
+/// Whether a pointer only leads to accesses, so that its value decides nothing else.
+bool isOnlyOffset(const llvm::Value &Pointer);
+
+/// Such as "points" or "mesh.points".
+std::string nameOf(const clang::FunctionDecl &Kernel, const Field &Pointer);
+
+/// Whether a parameter, or a member at any depth of one, has this name.
+bool hasParameterOrMember(const clang::FunctionDecl &Kernel, llvm::StringRef Name);
+
+} // namespace warpfit

@@ -1,0 +1,58 @@
+// The calls through which an instruction came into a flattened kernel. The generated kernel has a
+// copy of each function on the way, which is given the reader and the thread's ids.
+#pragma once
+
+#include "warpfit/Edit/Pass.h"
+
+#include "llvm/IR/DebugInfoMetadata.h"
+
+namespace warpfit {
+
+struct Hop {
+  /// The callee's name in the call, and the place of the first argument.
+  Span Name;
+  Span Arguments;
+  bool HasArguments = false;
+  /// As it is written.
+  const clang::FunctionDecl *Callee = nullptr;
+
+  auto key() const { return std::pair(Name.identity(), Callee); }
+  bool operator<(const Hop &Other) const { return key() < Other.key(); }
+  bool operator==(const Hop &Other) const { return key() == Other.key(); }
+};
+
+using Route = std::vector<Hop>;
+
+struct Destination {
+  Route Calls;
+  /// The instantiation that the last call reaches, or the kernel.
+  const clang::FunctionDecl *Function = nullptr;
+};
+
+class Routes {
+public:
+  /// `Earlier` are the edits of other passes.
+  Routes(const PassInput &Input, const EditSet &Earlier, const clang::FunctionDecl &Kernel)
+      : Input(Input), Earlier(Earlier), Kernel(Kernel) {}
+
+  /// Nothing if a function on the way cannot be copied, or its call cannot be changed.
+  std::optional<Destination> to(const llvm::DILocation &At) const;
+
+private:
+  std::optional<Destination> through(const llvm::DILocation &Call, llvm::StringRef Name) const;
+  std::optional<Hop> hopOf(const clang::CallExpr &Call) const;
+
+  const PassInput &Input;
+  const EditSet &Earlier;
+  const clang::FunctionDecl &Kernel;
+  mutable llvm::DenseMap<const llvm::DILocation *, std::optional<Destination>> ByCall;
+};
+
+/// Whether no call on a route means another function in this instantiation of the kernel.
+bool agreesWith(const Unit &Parsed, const clang::FunctionDecl &Kernel, const Route &Calls);
+
+/// Whether Clang gives an expression's instructions this place. All of a macro's expansion has one
+/// place, so nothing in it can be told apart.
+bool standsAt(const Unit &Parsed, const clang::Expr &Written, const llvm::DILocation &At);
+
+} // namespace warpfit

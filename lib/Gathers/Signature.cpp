@@ -1,0 +1,103 @@
+#include "Signature.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace warpfit {
+
+size_t Signature::gathers() const {
+  return llvm::count_if(Sites, [](const auto &Each) { return Each.second.Does == Role::Gather; });
+}
+
+bool Signature::canRehearse() const {
+  return StoresLast && Moves == Mobility::Threads &&
+         llvm::none_of(Written, [&](const Field &Each) { return Unseen.contains(Each); }) &&
+         llvm::none_of(Sites, [](const auto &Each) { return Each.second.Does == Role::Reach; });
+}
+
+std::vector<std::pair<Place, Site>> Signature::numbered() const {
+  std::vector<std::pair<Place, Site>> All(Sites.begin(), Sites.end());
+  llvm::sort(All, [](const auto &A, const auto &B) {
+    return std::tie(A.second.Does, A.first) < std::tie(B.second.Does, B.first);
+  });
+  return All;
+}
+
+std::set<Route> Signature::routes() const {
+  std::set<Route> Ends = IdReaders, All;
+  for (const Place &Each : llvm::make_first_range(Sites))
+    Ends.insert(Each.Calls);
+  for (Route Calls : Ends)
+    for (; !Calls.empty(); Calls.pop_back())
+      All.insert(Calls);
+  return All;
+}
+
+static std::string clause(llvm::StringRef Name, llvm::ArrayRef<Field> Fields) {
+  std::string Text;
+  for (const Field &Each : Fields)
+    Text += llvm::formatv(false, Each.Bytes == 0 ? " {0}" : " {0}.{1}.{2}", Each.Argument,
+                          Each.Offset, Each.Bytes);
+  return Fields.empty() ? "" : (Name + Text + "; ").str();
+}
+
+std::string Signature::description() const {
+  constexpr std::array Roles = {"gather", "index", "guard", "companion", "output", "reach"};
+  constexpr std::array Mobilities = {"nothing", "blocks", "warps", "threads"};
+  std::array<std::vector<Field>, Roles.size()> ByRole;
+  for (const Site &Each : llvm::make_second_range(Sites))
+    ByRole[size_t(Each.Does)].push_back(Each.Through);
+  std::string Text;
+  for (auto [Name, Pointers] : llvm::zip(Roles, ByRole))
+    Text += clause(Name, Pointers);
+  for (auto [Name, Fields] : {std::pair("writes", &Written), std::pair("restrict", &Restrict),
+                              std::pair("stable", &Stable), std::pair("unseen", &Unseen),
+                              std::pair("shaping", &Shaping), std::pair("placing", &Placing)})
+    Text += clause(Name, llvm::to_vector(*Fields));
+  return Text + "moves " + Mobilities[size_t(Moves)];
+}
+
+static void addFacts(const Signature &Own, Signature &Common) {
+  for (auto Fields : {&Signature::Written, &Signature::Restrict, &Signature::Stable,
+                      &Signature::Unseen, &Signature::Shaping, &Signature::Placing})
+    (Common.*Fields).insert((Own.*Fields).begin(), (Own.*Fields).end());
+  Common.Sites.insert(Own.Sites.begin(), Own.Sites.end());
+  Common.IdReaders.insert(Own.IdReaders.begin(), Own.IdReaders.end());
+  Common.Moves = std::min(Common.Moves, Own.Moves);
+  Common.CanStage &= Own.CanStage;
+  Common.StoresLast &= Own.StoresLast;
+}
+
+/// Fits the sites to one instantiation. A site that it never reaches does it no harm.
+static bool reconcile(const Signature &Own, Signature &Common) {
+  for (auto &[Where, Shared] : llvm::make_early_inc_range(Common.Sites)) {
+    auto Found = Own.Sites.find(Where);
+    bool IsPlain = Found == Own.Sites.end();
+    const Site &Other = IsPlain ? Shared : Found->second;
+    // One without gathers of its own never gets a plan, as long as it reaches none.
+    bool IsHarmless = Own.Sites.empty() && Shared.Does != Role::Gather;
+    if (IsPlain ? IsHarmless || !Own.Positions.contains(Where.Position) : Other == Shared)
+      continue;
+    if (!IsPlain && Shared.Through == Other.Through && Shared.isIndex() && Other.isIndex()) {
+      Shared.Does = Role::Index;
+    } else if (Shared.decidesPlan() || Other.decidesPlan()) {
+      return false;
+    } else {
+      Common.Unseen.insert({Shared.Through, Other.Through});
+      Common.Sites.erase(Common.Sites.find(Where));
+    }
+  }
+  return true;
+}
+
+std::optional<Signature> commonSignature(llvm::ArrayRef<const Signature *> Instances) {
+  Signature Common;
+  for (const Signature *Each : Instances)
+    if (!Each->Sites.empty())
+      addFacts(*Each, Common);
+  bool Fits =
+      llvm::all_of(Instances, [&](const Signature *Each) { return reconcile(*Each, Common); });
+  return Fits && Common.Sites.size() <= MaxSites ? std::optional(Common) : std::nullopt;
+}
+
+} // namespace warpfit

@@ -1,0 +1,50 @@
+// What the generated kernel wraps, and what the runtime is told about it.
+// runtime/lib/Description.h explains each part.
+#pragma once
+
+#include "Subscripts.h"
+
+namespace warpfit {
+
+enum class Role : uint8_t { Gather, Index, Guard, Companion, Output, Reach };
+enum class Mobility : uint8_t { Nothing, Blocks, Warps, Threads };
+
+/// Each costs the generated kernels registers and parameter space.
+constexpr size_t MaxSites = 32;
+
+struct Site {
+  Role Does = Role::Gather;
+  Field Through;
+
+  bool isIndex() const { return Does == Role::Index || Does == Role::Guard; }
+  bool decidesPlan() const { return Does == Role::Gather || isIndex(); }
+  bool operator==(const Site &) const = default;
+};
+
+struct Signature {
+  std::map<Place, Site> Sites;
+  /// To the callees that read the thread's ids.
+  std::set<Route> IdReaders;
+  std::set<Field> Written, Restrict, Stable, Unseen, Shaping, Placing;
+  Mobility Moves = Mobility::Threads;
+  /// `__ldg` cannot read shared memory.
+  bool CanStage = true;
+  /// Whether no index is read after a store, which could change it if their pointers alias.
+  bool StoresLast = true;
+  /// The line and the column of every instruction, and of the calls that brought it in.
+  std::set<std::pair<unsigned, unsigned>> Positions;
+
+  size_t gathers() const;
+  /// Whether the kernel reaches the same sites when it runs without its stores.
+  bool canRehearse() const;
+  /// In the order of their numbers.
+  std::vector<std::pair<Place, Site>> numbered() const;
+  /// The routes to every function that needs a copy, and to none else.
+  std::set<Route> routes() const;
+  std::string description() const;
+};
+
+/// What is right for all instantiations of a kernel, which share its text, if anything is.
+std::optional<Signature> commonSignature(llvm::ArrayRef<const Signature *> Instances);
+
+} // namespace warpfit
