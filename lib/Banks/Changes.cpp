@@ -73,7 +73,8 @@ private:
   void fail(llvm::Error Cause) {
     if (Cause && !Failure)
       Failure = takeRefusal(std::move(Cause));
-    llvm::consumeError(std::move(Cause));
+    else
+      llvm::consumeError(std::move(Cause));
   }
 
   Span span(SourceRange Tokens) { return unwrap(spanOf(Parsed, Tokens, Array.quotedName())); }

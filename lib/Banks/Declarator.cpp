@@ -140,7 +140,7 @@ llvm::Expected<WrittenType> WrittenType::of(const Unit &Parsed, const VarDecl &V
   std::string Element = flatText(Parsed, Parts->Leaf);
   for (StringRef Qualifier : {"volatile", "const"})
     if (Words.contains(Qualifier) && !namesIn(Parsed, Parts->Leaf.characters()).contains(Qualifier))
-      Element = Qualifier.str() + " " + Element;
+      Element.insert(0, Qualifier.str() + " ");
   bool IsDeduced =
       isa<AutoType>(Leaf) ||
       (Parts->Bounds.empty() && isa<TemplateTypeParmType, SubstTemplateTypeParmType>(Leaf));
@@ -162,6 +162,21 @@ llvm::Error Retyping::retype(const Unit &Parsed, const VarDecl &Variable, std::s
   return llvm::Error::success();
 }
 
+/// Without `Type` the variable keeps its own, in a new declaration after one that was retyped.
+static llvm::Error redeclare(const Unit &Parsed, const VarDecl &Variable, const std::string *Type,
+                             bool KeepsCommas, EditSet &Edits) {
+  llvm::Expected<Pieces> Parts = piecesOf(Parsed, Variable);
+  if (!Parts)
+    return Parts.takeError();
+  const std::optional<Span> &Comma = Parts->Comma;
+  if (Comma && !KeepsCommas)
+    Edits.replace(*Comma, Type ? ";" : "; " + flatText(Parsed, Parts->Specifiers) + " ");
+  if (Type)
+    Edits.replace(Comma ? Parts->Declarator : Parts->Specifiers.through(Parts->Declarator),
+                  (Comma && KeepsCommas ? "" : *Type + " ") + Variable.getName());
+  return llvm::Error::success();
+}
+
 llvm::Error Retyping::addTo(const Unit &Parsed, EditSet &Edits) const {
   for (const Declaration &Entry : llvm::make_second_range(Declarations)) {
     if (Entry.KeepsCommas && Entry.Types.size() != Entry.Variables.size())
@@ -170,17 +185,10 @@ llvm::Error Retyping::addTo(const Unit &Parsed, EditSet &Edits) const {
       auto Type = Entry.Types.find(Number);
       if (Type == Entry.Types.end() && !Entry.Types.contains(Number - 1))
         continue;
-      llvm::Expected<Pieces> Parts = piecesOf(Parsed, *Variable);
-      if (!Parts)
-        return Parts.takeError();
-      const std::optional<Span> &Comma = Parts->Comma;
-      if (Comma && !Entry.KeepsCommas)
-        Edits.replace(*Comma, Type == Entry.Types.end()
-                                  ? "; " + flatText(Parsed, Parts->Specifiers) + " "
-                                  : ";");
-      if (Type != Entry.Types.end())
-        Edits.replace(Comma ? Parts->Declarator : Parts->Specifiers.through(Parts->Declarator),
-                      (Comma && Entry.KeepsCommas ? "" : Type->second + " ") + Variable->getName());
+      if (llvm::Error Failure =
+              redeclare(Parsed, *Variable, Type == Entry.Types.end() ? nullptr : &Type->second,
+                        Entry.KeepsCommas, Edits))
+        return Failure;
     }
   }
   return llvm::Error::success();

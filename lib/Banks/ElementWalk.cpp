@@ -130,7 +130,7 @@ private:
     if (To.modifies() && Assignment && Assignment->getOpcode() == BO_Assign)
       return holder(From.at(Assignment));
     if (!To.discards() && !To.as<LambdaExpr>() &&
-        !(Assembly && Assembly->getNumPlusOperands() == 0))
+        (!Assembly || Assembly->getNumPlusOperands() != 0))
       block(Reason::Escapes, "moved or stored as a plain pointer", From);
   }
 

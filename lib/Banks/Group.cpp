@@ -38,21 +38,31 @@ static bool choosesByShape(llvm::ArrayRef<const SharedArray *> Arrays) {
   return llvm::all_of(Arrays, SameText) && (InTemplate || !llvm::all_of(Arrays, SameShape));
 }
 
-std::deque<Group> formGroups(const Unit &Parsed, const std::deque<SharedArray> &Arrays,
-                             const std::deque<KernelSurvey> &Surveys) {
+/// Arrays go together if they share their text, a pointer or their memory.
+static llvm::EquivalenceClasses<const SharedArray *>
+classesOf(const std::deque<SharedArray> &Arrays, const std::deque<KernelSurvey> &Surveys,
+          llvm::DenseMap<const SharedArray *, Uses> &Found) {
   llvm::EquivalenceClasses<const SharedArray *> Classes;
-  llvm::DenseMap<const SharedArray *, Uses> Found;
   std::map<decltype(SharedArray::Text), const SharedArray *> ByText;
   llvm::DenseMap<std::pair<const void *, const clang::CallExpr *>, const SharedArray *> ByMeeting;
   for (const SharedArray &Array : Arrays) {
     Classes.unionSets(ByText.try_emplace(Array.Text, &Array).first->second, &Array);
-    for (auto Meeting : (Found[&Array] = findUses(Parsed, Array)).Meetings)
+    for (auto Meeting : Found[&Array].Meetings)
       Classes.unionSets(ByMeeting.try_emplace(Meeting, &Array).first->second, &Array);
   }
   for (const KernelSurvey &Survey : Surveys)
     for (const auto &Sharing : Survey.Arrays)
       for (const SharedArray *Array : Sharing)
         Classes.unionSets(Sharing.front(), Array);
+  return Classes;
+}
+
+std::deque<Group> formGroups(const Unit &Parsed, const std::deque<SharedArray> &Arrays,
+                             const std::deque<KernelSurvey> &Surveys) {
+  llvm::DenseMap<const SharedArray *, Uses> Found;
+  for (const SharedArray &Array : Arrays)
+    Found[&Array] = findUses(Parsed, Array);
+  llvm::EquivalenceClasses<const SharedArray *> Classes = classesOf(Arrays, Surveys, Found);
 
   std::deque<Group> Groups;
   llvm::DenseMap<const SharedArray *, Group *> ByLeader;

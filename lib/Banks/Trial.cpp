@@ -138,7 +138,7 @@ llvm::Expected<Verdicts> Trials::run(llvm::ArrayRef<const Group *> Groups) {
       return refuse({Reason::NoCompile, Error.firstMessage(), {}});
     });
 
-  if (!Original)
+  if (Original.Kernels.empty())
     if (llvm::Error Unbuilt = buildOriginal(Parsed.job()).moveInto(Original))
       return Unbuilt;
   llvm::Expected<DeviceBuild> Build = buildDeviceCode(Parsed.job(), *Files);
@@ -147,7 +147,7 @@ llvm::Expected<Verdicts> Trials::run(llvm::ArrayRef<const Group *> Groups) {
   if (!Build->Error.empty())
     return refuse({Reason::NoCompile, Build->Error, {}});
   for (const auto &Change : Changed)
-    compareBuilds(Parsed, Change, Added[Change.first], *Original, *Build, Result[Change.first]);
+    compareBuilds(Parsed, Change, Added[Change.first], Original, *Build, Result[Change.first]);
   return Result;
 }
 

@@ -27,7 +27,8 @@ public:
 
 private:
   const PassInput &Input;
-  std::optional<DeviceBuild> Original;
+  /// Empty until a trial needs it.
+  DeviceBuild Original;
 };
 
 llvm::Expected<EditSet> editsOf(const Unit &Parsed, llvm::ArrayRef<const Group *> Groups);

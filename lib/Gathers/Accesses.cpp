@@ -72,6 +72,8 @@ bool add(Access Made, Accesses &Found) {
 bool addHiddenAccesses(const CallBase &Call, Accesses &Found) {
   if (Call.isInlineAsm()) {
     Found.HasUnknownRead |= effectOfAssembly(Call) == AssemblyEffect::Reads;
+    if (StringRef(cast<InlineAsm>(Call.getCalledOperand())->getAsmString()).starts_with("tex."))
+      Found.Fetches.push_back(&Call);
     return effectOfAssembly(Call) != AssemblyEffect::Anything;
   }
   if (leavesMemoryAlone(Call) || Call.onlyAccessesInaccessibleMemOrArgMem())

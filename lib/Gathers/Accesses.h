@@ -34,6 +34,8 @@ struct Accesses {
   std::vector<Access> All;
   /// The reads of `__device__` arrays.
   std::vector<Access> OfGlobals;
+  /// The calls that read a texture. Their first argument is its handle.
+  std::vector<const llvm::CallBase *> Fetches;
   /// The pointers of accesses that may derive from one of several.
   std::set<Field> Ambiguous;
   /// A write through each pointer that has one.

@@ -34,7 +34,7 @@ public:
     for (const llvm::Instruction &Each : llvm::instructions(Flat.Code))
       for (const llvm::DILocation *At = Each.getDebugLoc(); At; At = At->getInlinedAt())
         Reads.Positions.emplace(At->getLine(), At->getColumn());
-    KernelSites Result{&Flat.Subject, Reads, gathersOfGlobals()};
+    KernelSites Result{&Flat.Subject, Reads, unreachableGathers()};
     llvm::append_range(Result.Findings, llvm::make_second_range(ByPointer));
     return Result;
   }
@@ -48,32 +48,40 @@ private:
     return refuse({Why, What, locate(Flat.Parsed, At)});
   }
 
-  Finding findingOf(const std::string &Name, const Access &Made, llvm::Error Failure) const {
+  Finding findingOf(const std::string &Name, const llvm::Instruction &At,
+                    llvm::Error Failure) const {
     Finding Found{.FoundBy = Pass::Gathers,
                   .Outcome = Status::Fixable,
                   .Name = Name,
                   .Kernel = Flat.Subject.Name,
-                  .Where = locate(Flat.Parsed, Made.by())};
+                  .Where = locate(Flat.Parsed, At)};
     if (Failure)
       Found.decline(takeRefusal(std::move(Failure)));
     return Found;
   }
 
   void report(const Access &Made, llvm::Error Failure) {
-    Finding Found = findingOf(warpfit::nameOf(Declared, Made.Through), Made, std::move(Failure));
+    Finding Found =
+        findingOf(warpfit::nameOf(Declared, Made.Through), Made.by(), std::move(Failure));
     Finding &Kept = ByPointer.try_emplace(Made.Through, Found).first->second;
     if (Kept.Declined && !Found.Declined)
       Kept = Found;
   }
 
-  std::vector<Finding> gathersOfGlobals() const {
+  /// Irregular reads that go through no pointer which the runtime gets to see.
+  std::vector<Finding> unreachableGathers() const {
     std::map<std::string, Finding> ByName;
+    auto Note = [&](Reason Why, const std::string &Name, const llvm::Instruction &At) {
+      ByName.try_emplace(Name, findingOf(Name, At, decline(Why, "'" + Name + "'", At)));
+    };
     for (const Access &Each : Flat.Memory.OfGlobals)
-      if (std::string Name =
-              demangledName(llvm::getUnderlyingObject(&Each.address(), 0)->getName());
-          Flat.Flow.isIrregular(Each.address()))
-        ByName.try_emplace(
-            Name, findingOf(Name, Each, decline(Reason::Global, "'" + Name + "'", Each.by())));
+      if (Flat.Flow.isIrregular(Each.address()))
+        Note(Reason::Global,
+             demangledName(llvm::getUnderlyingObject(&Each.address(), 0)->getName()), Each.by());
+    for (const llvm::CallBase *Each : Flat.Memory.Fetches)
+      if (std::optional<Field> Handle = fieldOf(*Each->getArgOperand(0));
+          Flat.Flow.isIrregular(*Each))
+        Note(Reason::Texture, Handle ? warpfit::nameOf(Declared, *Handle) : "texture", *Each);
     auto All = llvm::make_second_range(ByName);
     return {All.begin(), All.end()};
   }

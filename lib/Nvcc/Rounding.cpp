@@ -38,13 +38,13 @@ llvm::SmallVector<StringRef> registersIn(StringRef Text) {
   return Words;
 }
 
-std::deque<Operation> readOperations(StringRef Body) {
-  struct Statement {
-    StringRef Opcode, Line;
-    llvm::SmallVector<StringRef> Outputs, Inputs;
-  };
+struct Statement {
+  StringRef Opcode, Line;
+  llvm::SmallVector<StringRef> Outputs, Inputs;
+};
+
+std::vector<Statement> readStatements(StringRef Body) {
   std::vector<Statement> Statements;
-  llvm::StringMap<unsigned> Assignments;
   StringRef Line;
   for (StringRef Text : llvm::split(Body, '\n')) {
     auto [Opcode, Operands] = llvm::getToken(Text.ltrim(" \t{"));
@@ -55,9 +55,16 @@ std::deque<Operation> readOperations(StringRef Body) {
       continue;
     auto [Outputs, Inputs] = Operands.split(Operands.starts_with("{") ? '}' : ',');
     Statements.push_back({Opcode, Line, registersIn(Outputs), registersIn(Inputs)});
-    for (StringRef Register : Statements.back().Outputs)
-      ++Assignments[Register];
   }
+  return Statements;
+}
+
+std::deque<Operation> readOperations(StringRef Body) {
+  std::vector<Statement> Statements = readStatements(Body);
+  llvm::StringMap<unsigned> Assignments;
+  for (const Statement &Each : Statements)
+    for (StringRef Register : Each.Outputs)
+      ++Assignments[Register];
 
   std::deque<Operation> Operations;
   llvm::StringMap<const Operation *> Definitions;

@@ -86,8 +86,8 @@ llvm::Expected<ExitCode> build(const Options &Parsed) {
   llvm::Expected<ExitCode> Outcome = runCompiler(
       Parsed, {Parsed.Preprocessor,
                {"-DCUDA_ON_CPU_ARCH=" + Parsed.Architecture + "0", "-isystem", CUDA_ON_CPU_INCLUDE,
-                "-isystem", CUDA_INCLUDE, "-isystem", CUDA_INCLUDE "/cccl", "-include",
-                "cuda_on_cpu.h", "-E", "-x", "c++", Parsed.Source, "-o", Unit}});
+                "-isystem", CUDA_INCLUDE, "-isystem", std::string(CUDA_INCLUDE) + "/cccl",
+                "-include", "cuda_on_cpu.h", "-E", "-x", "c++", Parsed.Source, "-o", Unit}});
   if (!Outcome || *Outcome != Built)
     return Outcome;
 

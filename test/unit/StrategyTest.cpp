@@ -1,4 +1,5 @@
 #include "Strategy.h"
+#include "ForEach.h"
 
 #include <gtest/gtest.h>
 
@@ -142,7 +143,7 @@ TEST(Strategies, ClusterTheThreadsOfAShuffledGrid) {
   constexpr unsigned Side = 128;
   std::vector<uint32_t> Number(Side * Side);
   std::iota(Number.begin(), Number.end(), 0);
-  std::shuffle(Number.begin(), Number.end(), std::mt19937(Side));
+  std::ranges::sort(Number, {}, scramble);
   Indices All(Number.size());
   for (unsigned At = 0; At < Number.size(); ++At)
     for (unsigned Near = 0; Near < 9; ++Near)

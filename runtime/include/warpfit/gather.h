@@ -94,7 +94,7 @@ void launch(const char *Name, const char *Description, Kernel Original, Picker P
         Call.Status = cudaLaunchKernelEx(&Shape, Original, Given...);
       return Call.Status;
     };
-    const protocol::Argument List[] = {{&Given, sizeof(Values)}...};
+    const protocol::Argument List[] = {{static_cast<const void *>(&Given), sizeof(Values)}...};
     protocol::Launch Request = {Name,
                                 Description,
                                 {reinterpret_cast<const void *>(Original),

@@ -8,7 +8,7 @@
 #ifndef CUDA_ON_CPU_ARCH
 namespace cuda_on_cpu {
 __device__ void spend(double microseconds);
-}
+} // namespace cuda_on_cpu
 #endif
 
 struct Sites : warpfit::Sites<3, 1> {};

@@ -26,6 +26,11 @@ __global__ void readsAGlobal(int *out, const int *keys) {
   out[THREAD] = stored[keys[THREAD]];
 }
 
+__global__ void readsATexture(int *out, cudaTextureObject_t image, const int *keys) {
+  // CHECK: [[@LINE+1]]:{{.*}} 'image' is read as a texture, which a plan cannot copy [texture]
+  out[THREAD] = tex1Dfetch<int>(image, keys[THREAD]);
+}
+
 __global__ void writesTheTable(int *table, const int *keys) {
   // CHECK: [[@LINE+1]]:{{.*}} the kernel also writes 'table' [written]
   table[THREAD] = table[keys[THREAD]];

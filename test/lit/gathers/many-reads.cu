@@ -9,6 +9,8 @@
 
 #include "harness.h"
 
+#include <algorithm>
+
 __global__ void sum(unsigned *out, const unsigned *table, const int *keys, int rounds) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   unsigned total = 0;
@@ -23,7 +25,7 @@ int main(int words, char **) {
   require(cudaMemset(table, 1, Items * sizeof(unsigned)));
   const int *keys = deviceArray<int>(Items, Items);
   for (int round = 0; round < 2; ++round)
-    sum<<<(threads + 255) / 256, min(threads, 256)>>>(out, table, keys, rounds);
+    sum<<<(threads + 255) / 256, std::min(threads, 256)>>>(out, table, keys, rounds);
   require(cudaMemcpy(&first, out, sizeof(first), cudaMemcpyDeviceToHost));
   std::puts(first == 0x01010101U * rounds ? "right" : "wrong");
   print("sum", out, threads);
