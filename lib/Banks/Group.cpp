@@ -34,6 +34,10 @@ static bool choosesByShape(llvm::ArrayRef<const SharedArray *> Arrays) {
   auto IsInstantiated = [](const clang::FunctionDecl *User) {
     return &writtenFormOf(*User) != User;
   };
+  llvm::DenseSet<const clang::FunctionDecl *> Users;
+  for (const SharedArray *Each : Arrays)
+    if (Each->Kind == Storage::Dynamic && !Users.insert(Each->Users.front()).second)
+      return false;
   bool InTemplate = First.Variable->isLocalVarDecl() && llvm::any_of(First.Users, IsInstantiated);
   return llvm::all_of(Arrays, SameText) && (InTemplate || !llvm::all_of(Arrays, SameShape));
 }

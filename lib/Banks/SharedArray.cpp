@@ -116,8 +116,9 @@ void describeDynamic(const Unit &Parsed, const VarDecl &Variable, std::deque<Sha
       Type = Parsed.context().getIncompleteArrayType(Type->getPointeeType(),
                                                      ArraySizeModifier::Normal, 0);
     SharedArray Array = describe(Parsed, Variable, Storage::Dynamic, Type);
+    // A helper's specializations may name the buffer differently, behind one call's text.
     auto [Path, Offset] = spanAt(Parsed, writtenFormOf(*Function).getLocation()).identity();
-    Array.Text = {Path, Offset, Array.Name};
+    Array.Text = {Path, Offset, ""};
     Array.Roots = std::move(Roots);
     Array.Users = {Function};
     Arrays.push_back(std::move(Array));

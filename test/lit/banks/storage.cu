@@ -79,12 +79,30 @@ template <class T> struct Buffer {
   }
 };
 
+template <> struct Buffer<double> {
+  __device__ operator double *() {
+    extern __shared__ double aligned[];
+    return aligned;
+  }
+};
+
 // CHECK-LABEL: void throughAccessor(
 template <class T> __global__ void throughAccessor(T *out, const T *in) {
   // CHECK: auto tile = warpfit::dynamic<warpfit::ByShape<{{.*}}>, T>(Buffer<T>());
   T *tile = Buffer<T>();
   BY_ROWS(tile[y * 32 + x] = in[y * 32 + x]);
   BY_COLUMNS(out[x * 32 + y] = tile[y * 32 + x]);
+}
+
+// Two views of the same bytes need one layout, whatever their types.
+// CHECK-LABEL: void twoViews(
+__global__ void twoViews(int *out, const int *in) {
+  // CHECK: auto words = warpfit::dynamic<[[BOTH:warpfit::Xor<[0-9, ]+>]], int>(Buffer<int>());
+  int *words = Buffer<int>();
+  // CHECK: auto halves = warpfit::dynamic<[[BOTH]], short>(Buffer<short>());
+  short *halves = Buffer<short>();
+  BY_ROWS(words[y * 32 + x] = in[y * 32 + x]);
+  BY_COLUMNS(out[x * 32 + y] = halves[y * 64 + 2 * x]);
 }
 
 int main() {
@@ -97,4 +115,6 @@ int main() {
   SHOW(int, structs, 32);
   SHOW(int, carved, 32, 4096 + 22);
   SHOW(float, throughAccessor<float>, 32, 4096);
+  SHOW(double, throughAccessor<double>, 32, 8192);
+  SHOW(int, twoViews, 32, 4096);
 }
