@@ -15,15 +15,16 @@ function(warpfit_layer name)
 endfunction()
 
 warpfit_layer(Layout LLVM)
-warpfit_layer(Report LLVM)
 warpfit_layer(Nvcc LLVM)
+warpfit_layer(Report Nvcc Clang)
 warpfit_layer(Trace Layout)
-warpfit_layer(Frontend Nvcc Report Clang)
+warpfit_layer(Frontend Report)
 warpfit_layer(Edit Frontend)
 warpfit_layer(Banks Edit Trace)
 warpfit_layer(Gathers Edit)
 warpfit_layer(Pipeline Banks Gathers)
 
+target_compile_definitions(warpfitReport PRIVATE WARPFIT_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(warpfitNvcc PRIVATE WARPFIT_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
 target_compile_definitions(warpfitFrontend PRIVATE
   WARPFIT_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")

@@ -100,7 +100,7 @@ StringRef usersFile(const Unit &Parsed, StringRef Path) {
 std::unique_ptr<Module> flattenedModule(const Unit &Parsed, ArrayRef<std::string> Kernels,
                                         StringRef KeptCall) {
   std::unique_ptr<Module> IR = prepare(Parsed, Kernels, KeptCall);
-  runPasses(*IR, Parsed.job().Architecture,
+  runPasses(*IR, Parsed.job().architecture(),
             "globaldce,always-inline,globaldce,function(sroa<preserve-cfg>,sroa<preserve-cfg>,"
             "sccp,unreachableblockelim,dce)");
   return IR;
@@ -108,7 +108,7 @@ std::unique_ptr<Module> flattenedModule(const Unit &Parsed, ArrayRef<std::string
 
 std::unique_ptr<Module> optimizedModule(const Unit &Parsed, ArrayRef<std::string> Kernels) {
   std::unique_ptr<Module> IR = prepare(Parsed, Kernels, "");
-  runPasses(*IR, Parsed.job().Architecture,
+  runPasses(*IR, Parsed.job().architecture(),
             "globaldce,always-inline,default<O3>,function(loop-simplify,lcssa)");
   return IR;
 }

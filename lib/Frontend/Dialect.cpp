@@ -20,7 +20,7 @@ static std::string hostCompilerHeaders(const Compilation &Job) {
 std::vector<std::string> clangCommand(const Compilation &Job) {
   std::vector<std::string> Command = {
       "clang++", "-fsyntax-only", "-x", "cuda", "--cuda-device-only", "--cuda-path=" + Job.Toolkit,
-      "--cuda-gpu-arch=" + Job.Architecture, "-nocudalib", "-nocudainc",
+      "--cuda-gpu-arch=" + Job.architecture(), "-nocudalib", "-nocudainc",
       // By its path, because the user may have a header of that name.
       "-include", Job.Toolkit + "/include/cuda.h", "-Xclang", "-target-sdk-version=12.9",
       "-resource-dir", WARPFIT_CLANG_RESOURCES, "-O2", "-w", "-Wno-register",
@@ -33,7 +33,7 @@ std::vector<std::string> clangCommand(const Compilation &Job) {
     Command.emplace_back("-fgpu-rdc");
   if (std::string Headers = hostCompilerHeaders(Job); !Headers.empty())
     Command.insert(Command.end(), {"-idirafter", Headers});
-  llvm::append_range(Command, Job.PreprocessorFlags);
+  llvm::append_range(Command, Job.Targets.back().PreprocessorFlags);
   Command.insert(Command.end(), {"--", Job.Source});
   return Command;
 }

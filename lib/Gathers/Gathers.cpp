@@ -3,6 +3,7 @@
 #include "Generate.h"
 
 #include "warpfit/Frontend/DeviceIR.h"
+#include "warpfit/Nvcc/Process.h"
 #include "warpfit/Nvcc/Rounding.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -63,6 +64,47 @@ std::vector<Candidate> findCandidates(const PassInput &Input, const EditSet &Ear
   }
   auto Candidates = llvm::make_second_range(ByText);
   return {Candidates.begin(), Candidates.end()};
+}
+
+/// What the generated code of each instantiation relies on, by its symbol.
+std::map<std::string, std::string> factsOf(llvm::ArrayRef<Candidate> Candidates) {
+  std::map<std::string, std::string> Facts;
+  for (const Candidate &Each : Candidates)
+    for (const KernelSites &Instance : Each.Instances)
+      if (Instance.Reads)
+        Facts[Instance.Subject->Symbol] = Instance.Reads->facts();
+  return Facts;
+}
+
+bool mentionsArchitecture(const Unit &Parsed) {
+  return fileMentions(Parsed.job().Source, "__CUDA_ARCH") ||
+         llvm::any_of(Parsed.log().Inclusions, [](const Inclusion &Each) {
+           return !Each.IsSystem && fileMentions(Each.File.getName(), "__CUDA_ARCH");
+         });
+}
+
+/// One text serves all architectures, and the code may do something else on an older one.
+void compareArchitectures(const PassInput &Input, const EditSet &Earlier,
+                          std::vector<Candidate> &Candidates) {
+  if (llvm::none_of(Candidates, std::mem_fn(&Candidate::hasGathers)) ||
+      !mentionsArchitecture(Input.Parsed))
+    return;
+  std::map<std::string, std::string> Newest = factsOf(Candidates);
+  for (Compilation Job = Input.Parsed.job(); Job.Targets.size() > 1;) {
+    Job.Targets.pop_back();
+    std::map<std::string, std::string> Older;
+    llvm::consumeError(parse(Job, {}, [&](const Unit &Parsed) {
+      Older = factsOf(
+          findCandidates({Parsed, [](const Kernel &) { return true; }, Input.CanEdit}, Earlier));
+      return llvm::Error::success();
+    }));
+    for (Candidate &Each : Candidates)
+      if (llvm::any_of(Each.Instances, [&](const KernelSites &Own) {
+            return Own.Reads && Older[Own.Subject->Symbol] != Newest[Own.Subject->Symbol];
+          }))
+        Each.decline(Input.Parsed.refusal(Reason::Architecture, Job.architecture(),
+                                          Each.declaration().getLocation()));
+  }
 }
 
 llvm::Error checkPromises(const Unit &Parsed) {
@@ -176,6 +218,7 @@ llvm::Error runGathers(const PassInput &Input, PassResult &Result) {
   if (llvm::Error Failure = checkPromises(Input.Parsed))
     return Failure;
   std::vector<Candidate> Candidates = findCandidates(Input, Result.Edits);
+  compareArchitectures(Input, Result.Edits, Candidates);
   std::vector<Candidate *> Prepared = prepareAll(Input, Candidates, Result.Edits);
   for (auto IsUnvetted = std::mem_fn(&Candidate::IsUnvetted); llvm::any_of(Prepared, IsUnvetted);
        Prepared = prepareAll(Input, Candidates, Result.Edits))

@@ -15,8 +15,8 @@ bool Signature::canRehearse() const {
          llvm::none_of(Sites, [](const auto &Each) { return Each.second.Does == Role::Reach; });
 }
 
-std::vector<std::pair<Place, Site>> Signature::numbered() const {
-  std::vector<std::pair<Place, Site>> All(Sites.begin(), Sites.end());
+std::vector<std::pair<SiteText, Site>> Signature::numbered() const {
+  std::vector<std::pair<SiteText, Site>> All(Sites.begin(), Sites.end());
   llvm::sort(All, [](const auto &A, const auto &B) {
     return std::tie(A.second.Does, A.first) < std::tie(B.second.Does, B.first);
   });
@@ -25,7 +25,7 @@ std::vector<std::pair<Place, Site>> Signature::numbered() const {
 
 std::set<Route> Signature::routes() const {
   std::set<Route> Ends = IdReaders, All;
-  for (const Place &Each : llvm::make_first_range(Sites))
+  for (const SiteText &Each : llvm::make_first_range(Sites))
     Ends.insert(Each.Calls);
   for (Route Calls : Ends)
     for (; !Calls.empty(); Calls.pop_back())
@@ -55,6 +55,14 @@ std::string Signature::description() const {
                               std::pair("shaping", &Shaping), std::pair("placing", &Placing)})
     Text += clause(Name, llvm::to_vector(*Fields));
   return Text + "moves " + Mobilities[size_t(Moves)];
+}
+
+std::string Signature::facts() const {
+  std::string Text =
+      llvm::formatv("{0} {1} {2} {3}", description(), CanStage, StoresLast, IdReaders.size());
+  for (const SiteText &Each : llvm::make_first_range(Sites))
+    Text += llvm::formatv(" {0}:{1}", Each.Position.first, Each.Position.second);
+  return Text;
 }
 
 static void addFacts(const Signature &Own, Signature &Common) {

@@ -22,7 +22,7 @@ struct Site {
 };
 
 struct Signature {
-  std::map<Place, Site> Sites;
+  std::map<SiteText, Site> Sites;
   /// To the callees that read the thread's ids.
   std::set<Route> IdReaders;
   std::set<Field> Written, Restrict, Stable, Unseen, Shaping, Placing;
@@ -38,10 +38,12 @@ struct Signature {
   /// Whether the kernel reaches the same sites when it runs without its stores.
   bool canRehearse() const;
   /// In the order of their numbers.
-  std::vector<std::pair<Place, Site>> numbered() const;
+  std::vector<std::pair<SiteText, Site>> numbered() const;
   /// The routes to every function that needs a copy, and to none else.
   std::set<Route> routes() const;
   std::string description() const;
+  /// All that it says, in a form that compares across parses.
+  std::string facts() const;
 };
 
 /// What is right for all instantiations of a kernel, which share its text, if anything is.

@@ -26,8 +26,8 @@ const Expr *dereferenceIn(const Expr &Written) {
 }
 
 /// The expression that a load or an address computation comes from, if only one can be meant.
-std::optional<Place> placeOf(const Unit &Parsed, const Routes &Paths,
-                             const llvm::Instruction &Anchor, uint64_t ElementBytes) {
+std::optional<SiteText> textOf(const Unit &Parsed, const Routes &Paths,
+                               const llvm::Instruction &Anchor, uint64_t ElementBytes) {
   const llvm::DILocation *At = Anchor.getDebugLoc();
   std::optional<Destination> Reached = At ? Paths.to(*At) : std::nullopt;
   if (!Reached)
@@ -49,8 +49,8 @@ std::optional<Place> placeOf(const Unit &Parsed, const Routes &Paths,
                         : std::nullopt;
   if (!Text)
     return std::nullopt;
-  return Place{Reached->Calls, *Text, llvm::isa<clang::BinaryOperator>(Found[0]),
-               std::pair(At->getLine(), At->getColumn())};
+  return SiteText{Reached->Calls, *Text, llvm::isa<clang::BinaryOperator>(Found[0]),
+                  std::pair(At->getLine(), At->getColumn())};
 }
 
 /// Sorts the uses of an address that is `Offset` bytes into the element.
@@ -93,7 +93,7 @@ bool Subscript::isOnlyStored() const {
 
 std::optional<Subscript> subscriptOf(const Unit &Parsed, const Routes &Paths, const Access &Made) {
   if (llvm::isa<llvm::LoadInst>(Made.by()))
-    if (std::optional<Place> Where = placeOf(Parsed, Paths, Made.by(), Made.Bytes))
+    if (std::optional<SiteText> Where = textOf(Parsed, Paths, Made.by(), Made.Bytes))
       return Subscript{*Where, &Made.address(), &Made.by(), Made.Bytes, {Made}};
 
   for (const llvm::Value *Step = &Made.address();
@@ -104,7 +104,7 @@ std::optional<Subscript> subscriptOf(const Unit &Parsed, const Routes &Paths, co
     if (!Address || (Address->getNumIndices() > 1 && Address->getSourceElementType()->isStructTy()))
       continue;
     uint64_t Bytes = Address->getDataLayout().getTypeAllocSize(Address->getResultElementType());
-    std::optional<Place> Where = placeOf(Parsed, Paths, *Address, Bytes);
+    std::optional<SiteText> Where = textOf(Parsed, Paths, *Address, Bytes);
     if (!Where)
       continue;
     Subscript Found{*Where, Address, Address, Bytes};

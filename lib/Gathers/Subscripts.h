@@ -7,7 +7,7 @@
 namespace warpfit {
 
 /// `p[i]`, `p + i` or `*p`, in the kernel or in the callee that a route leads to.
-struct Place {
+struct SiteText {
   Route Calls;
   Span Text;
   bool IsPointer = false;
@@ -15,11 +15,11 @@ struct Place {
   std::pair<unsigned, unsigned> Position;
 
   auto key() const { return std::tie(Calls, Text.Begin, Text.End); }
-  bool operator<(const Place &Other) const { return key() < Other.key(); }
+  bool operator<(const SiteText &Other) const { return key() < Other.key(); }
 };
 
 struct Subscript {
-  Place Where;
+  SiteText Where;
   const llvm::Value *Address = nullptr;
   /// Runs whenever the expression is evaluated.
   const llvm::Instruction *Anchor = nullptr;

@@ -1,15 +1,16 @@
 #include "warpfit/Nvcc/Compilation.h"
 
+#include "warpfit/Nvcc/Listing.h"
 #include "warpfit/Nvcc/Process.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Program.h"
-#include "llvm/Support/StringSaver.h"
+#include "llvm/Support/Process.h"
+
+#include <map>
 
 namespace warpfit {
 namespace {
@@ -17,75 +18,46 @@ namespace {
 using llvm::StringRef;
 using Words = std::vector<std::string>;
 
-constexpr StringRef OutputSwitches[] = {
-    "c",       "compile", "cubin",      "ptx",        "fatbin",
-    "cuda",    "lib",     "link",       "run",        "E",
-    "dryrun",  "keep",    "preprocess", "M",          "MM",
-    "MD",      "MMD",     "MP",         "shared",     "v",
-    "verbose", "dw",      "device-w",   "save-temps", "generate-dependencies-with-compile"};
+constexpr StringRef OutputSwitches[] = {"c",
+                                        "compile",
+                                        "cubin",
+                                        "ptx",
+                                        "fatbin",
+                                        "cuda",
+                                        "lib",
+                                        "link",
+                                        "run",
+                                        "E",
+                                        "dryrun",
+                                        "keep",
+                                        "preprocess",
+                                        "M",
+                                        "MM",
+                                        "MD",
+                                        "MMD",
+                                        "MP",
+                                        "shared",
+                                        "v",
+                                        "verbose",
+                                        "dw",
+                                        "device-w",
+                                        "save-temps",
+                                        "generate-dependencies-with-compile",
+                                        "generate-nonsystem-dependencies-with-compile",
+                                        "generate-dependency-targets"};
 constexpr StringRef OutputOptions[] = {
-    "o",  "output-file", "odir",     "output-directory",      "MF", "dependency-output",
-    "MT", "x",           "keep-dir", "dependency-target-name"};
+    "o",  "output-file", "odir",     "output-directory",       "MF",      "dependency-output",
+    "MT", "x",           "keep-dir", "dependency-target-name", "run-args"};
 /// Options whose value is another program's flag, which may look like one of the above.
 constexpr StringRef ForwardingOptions[] = {"Xcompiler",     "compiler-options", "Xptxas",
                                            "ptxas-options", "Xlinker",          "linker-options",
                                            "Xcudafe",       "Xnvlink",          "Xfatbin"};
 
-Words withoutOutputFlags(llvm::ArrayRef<std::string> Flags) {
-  Words Kept;
-  for (size_t At = 0; At < Flags.size(); ++At) {
-    StringRef Flag = Flags[At];
-    StringRef Name = Flag.starts_with("-") ? Flag.ltrim('-').split('=').first : "";
-    bool ValueFollows = !Flag.contains('=') && At + 1 < Flags.size();
-    if (llvm::is_contained(OutputOptions, Name)) {
-      At += ValueFollows ? 1 : 0;
-    } else if (Name == "dc" || Name == "device-c") {
-      Kept.emplace_back("-rdc=true");
-    } else if (!llvm::is_contained(OutputSwitches, Name)) {
-      Kept.push_back(Flag.str());
-      if (ValueFollows && llvm::is_contained(ForwardingOptions, Name))
-        Kept.push_back(Flags[++At]);
-    }
-  }
-  return Kept;
-}
-
-std::string realPath(const llvm::Twine &Path) {
-  llvm::SmallString<128> Real;
-  return llvm::sys::fs::real_path(Path, Real) ? Path.str() : Real.str().str();
-}
-
-/// nvcc finds its toolkit from the path that started it, so links are resolved.
-std::string findNvcc() {
-  llvm::ErrorOr<std::string> OnPath = llvm::sys::findProgramByName("nvcc");
-  return realPath(OnPath ? *OnPath : WARPFIT_NVCC);
-}
-
-std::vector<Words> stepsOf(StringRef Listing) {
-  llvm::BumpPtrAllocator Memory;
-  llvm::StringSaver Saver(Memory);
-  std::vector<Words> Steps;
-  for (StringRef Line : llvm::split(Listing, '\n')) {
-    llvm::SmallVector<const char *> Tokens;
-    if (Line.consume_front("#$ "))
-      llvm::cl::TokenizeGNUCommandLine(Line, Saver, Tokens);
-    if (!Tokens.empty())
-      Steps.emplace_back(Tokens.begin(), Tokens.end());
-  }
-  return Steps;
-}
-
-StringRef valueOf(const Words &Step, StringRef Prefix) {
-  for (StringRef Word : Step)
-    if (Word.consume_front(Prefix))
-      return Word;
-  return "";
-}
-
-unsigned numberOf(const Words &Step, StringRef Prefix) {
-  unsigned Number = 0;
-  return llvm::to_integer(valueOf(Step, Prefix), Number) ? Number : 0;
-}
+/// Options whose value is a file that is no input.
+constexpr StringRef FileOptions[] = {"include",         "pre-include", "ccbin",
+                                     "compiler-bindir", "D",           "I"};
+constexpr StringRef InputExtensions[] = {".cu", ".c",   ".cc",  ".cpp",   ".cxx",    ".o",
+                                         ".a",  ".obj", ".ptx", ".cubin", ".fatbin", ".so"};
 
 /// Clang sets the architecture and includes the CUDA runtime itself.
 bool isClangsJob(StringRef Option, StringRef Value) {
@@ -103,8 +75,7 @@ Words preprocessorFlags(const Words &Step, StringRef Toolkit) {
       if (!Word.consume_front(Option))
         continue;
       StringRef Value = Word.empty() ? Step[++At] : Word;
-      bool InToolkit =
-          Option == "-I" && StringRef(realPath(Value)).starts_with(Toolkit.str() + "/");
+      bool InToolkit = Option == "-I" && isInside(Toolkit, Value);
       if (!isClangsJob(Option, Value))
         Flags.insert(Flags.end(), {InToolkit ? "-isystem" : Option.str(), Value.str()});
       break;
@@ -113,53 +84,94 @@ Words preprocessorFlags(const Words &Step, StringRef Toolkit) {
   return Flags;
 }
 
-llvm::Error readListing(StringRef Listing, Compilation &Result) {
-  std::vector<Words> Steps = stepsOf(Listing);
-  const Words *DevicePass = nullptr;
-  unsigned Newest = 0;
-  for (const Words &Step : Steps) {
-    if (StringRef Top = valueOf(Step, "TOP="); !Top.empty())
-      Result.Toolkit = realPath(Top);
-    if (unsigned Gnu = numberOf(Step, "--gnu_version="))
+llvm::Error readListing(const Listing &Listed, Compilation &Result) {
+  Result.Toolkit = Listed.toolkit();
+  std::map<unsigned, const NvccStep *> DevicePasses;
+  for (const NvccStep &Each : Listed.Steps) {
+    if (unsigned Gnu = Each.numberOf("--gnu_version="))
       Result.GnuVersion = llvm::formatv("{0}.{1}.{2}", Gnu / 10000, Gnu / 100 % 100, Gnu % 100);
-    Result.RunsPtxas |= llvm::sys::path::filename(Step.front()) == "ptxas";
-    unsigned Target = numberOf(Step, "-D__CUDA_ARCH__=");
-    if (Target > Newest && llvm::is_contained(Step, "-E")) {
-      Newest = Target;
-      DevicePass = &Step;
-    }
+    Result.RunsPtxas |= Each.runs("ptxas");
+    if (unsigned Target = Each.numberOf("-D__CUDA_ARCH__="); Target != 0 && Each.has("-E"))
+      DevicePasses.emplace(Target, &Each);
   }
-  if (!DevicePass)
+  if (DevicePasses.empty())
     return llvm::createStringError("with these flags nvcc compiles no device code");
 
-  bool Specific = !valueOf(*DevicePass, "-D__CUDA_ARCH_SPECIFIC__").empty();
-  Result.Architecture = llvm::formatv("sm_{0}{1}", Newest / 10, Specific ? "a" : "");
-  Result.HostCompiler = DevicePass->front();
-  Result.Relocatable = llvm::is_contained(*DevicePass, "-D__CUDACC_RDC__");
-  Result.PreprocessorFlags = preprocessorFlags(*DevicePass, Result.Toolkit);
+  for (auto [Number, Pass] : DevicePasses) {
+    bool IsSpecific = !Pass->valueOf("-D__CUDA_ARCH_SPECIFIC__").empty();
+    Result.Targets.push_back({llvm::formatv("sm_{0}{1}", Number / 10, IsSpecific ? "a" : ""),
+                              preprocessorFlags(Pass->Words, Result.Toolkit)});
+    Result.HostCompiler = Pass->Words.front();
+    Result.Relocatable = Pass->has("-D__CUDACC_RDC__");
+  }
   return llvm::Error::success();
 }
 
 } // namespace
 
+Words compileFlagsOf(llvm::ArrayRef<std::string> Arguments) {
+  Words Kept;
+  for (size_t At = 0; At < Arguments.size(); ++At) {
+    StringRef Word = Arguments[At];
+    StringRef Name = Word.starts_with("-") ? Word.ltrim('-').split('=').first : "";
+    bool ValueFollows = !Word.contains('=') && At + 1 < Arguments.size();
+    bool IsInput =
+        Name.empty() && llvm::is_contained(InputExtensions, llvm::sys::path::extension(Word));
+    if (llvm::is_contained(OutputOptions, Name)) {
+      At += ValueFollows ? 1 : 0;
+    } else if (Name == "dc" || Name == "device-c") {
+      Kept.emplace_back("-rdc=true");
+    } else if (!IsInput && !llvm::is_contained(OutputSwitches, Name)) {
+      Kept.push_back(Word.str());
+      if (ValueFollows &&
+          (llvm::is_contained(ForwardingOptions, Name) || llvm::is_contained(FileOptions, Name)))
+        Kept.push_back(Arguments[++At]);
+    }
+  }
+  return Kept;
+}
+
+std::string findNvcc(StringRef Given) {
+  std::string Variable = llvm::sys::Process::GetEnv("WARPFIT_NVCC").value_or("");
+  std::string Path = llvm::sys::Process::GetEnv("PATH").value_or("");
+  Words Candidates = {Given.str(), Variable};
+  for (StringRef Folder : llvm::split(Path, ':'))
+    Candidates.push_back((Folder + "/nvcc").str());
+  for (const std::string &Each : Candidates) {
+    if (!StringRef(Each).contains('/') ||
+        (&Each > &Candidates[1] && !llvm::sys::fs::can_execute(Each)))
+      continue;
+    // nvcc finds its toolkit from the path that started it. ccache needs its link's name instead.
+    std::string Real = realPath(Each);
+    if (StringRef Name = llvm::sys::path::filename(Real); Name != "warpfit-nvcc")
+      return Name == "nvcc" && llvm::sys::fs::is_symlink_file(Each) ? Real : Each;
+  }
+  return realPath(WARPFIT_NVCC);
+}
+
+Words runtimeIncludeFlags() { return {"-isystem", installedPath("share/warpfit/include")}; }
+
+Words runtimeLinkFlags() {
+  return {"-Xlinker=--undefined=warpfitLaunch", "-L" + installedPath("lib"), "-lwarpfit-runtime"};
+}
+
 llvm::Expected<Compilation> resolveCompilation(StringRef Source,
                                                llvm::ArrayRef<std::string> Flags) {
-  Compilation Result{
-      .Nvcc = findNvcc(), .Source = Source.str(), .Flags = withoutOutputFlags(Flags)};
+  Compilation Result{.Nvcc = findNvcc(), .Source = Source.str(), .Flags = compileFlagsOf(Flags)};
   llvm::erase(Result.Flags, Result.Source);
   // Source that was rewritten earlier includes the runtime's headers.
-  Result.Flags.insert(Result.Flags.end(), {"-isystem", installedPath("include")});
+  llvm::append_range(Result.Flags, runtimeIncludeFlags());
 
   Words Command = {Result.Nvcc, "--dryrun"};
   llvm::append_range(Command, Result.Flags);
   // The listing is shell text, so it gets a name that needs no quoting.
   Command.insert(Command.end(), {"-x", "cu", "-c", "source.cu"});
-  llvm::Expected<ProcessResult> Listing = runProcess(Command);
-  if (!Listing)
-    return Listing.takeError();
-  if (Listing->ExitCode != 0)
-    return llvm::createStringError("nvcc rejects the flags: " + StringRef(Listing->Output).trim());
-  if (llvm::Error Failure = readListing(Listing->Output, Result))
+  llvm::Expected<ProcessResult> Run = runProcess(Command);
+  if (!Run)
+    return Run.takeError();
+  if (Run->ExitCode != 0)
+    return llvm::createStringError("nvcc rejects the flags: " + StringRef(Run->Output).trim());
+  if (llvm::Error Failure = readListing(Listing(Run->Output), Result))
     return Failure;
   return Result;
 }

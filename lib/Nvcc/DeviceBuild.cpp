@@ -2,68 +2,35 @@
 
 #include "MachineCode.h"
 
+#include "warpfit/Nvcc/Listing.h"
 #include "warpfit/Nvcc/Process.h"
+#include "warpfit/Nvcc/Stage.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace warpfit {
 namespace {
-
-/// Writes each replacement under the name that tools/redirect looks for, and returns the names.
-llvm::Expected<std::vector<std::string>> stage(const FileContents &Replaced,
-                                               const ScratchFolder &Scratch) {
-  std::vector<std::string> Copies;
-  for (const auto &[Path, Bytes] : Replaced) {
-    llvm::sys::fs::UniqueID Identity;
-    if (std::error_code Failure = llvm::sys::fs::getUniqueID(Path, Identity))
-      return llvm::createFileError(Path, Failure);
-    Copies.push_back(
-        Scratch.file(llvm::formatv("{0}-{1}", Identity.getDevice(), Identity.getFile())));
-    if (llvm::Error Failure = writeFile(Copies.back(), Bytes))
-      return Failure;
-  }
-  // LD_PRELOAD cannot name a path with a space, and the installation's may have one.
-  std::string Library = installedPath("lib/libwarpfit-redirect.so");
-  if (std::error_code Failure = llvm::sys::fs::copy_file(Library, Scratch.file("redirect.so")))
-    return llvm::createFileError(Library, Failure);
-  return Copies;
-}
 
 std::vector<std::string> commandFor(const Compilation &Job, const ScratchFolder &Scratch) {
   std::vector<std::string> Command = {Job.Nvcc};
   llvm::append_range(Command, Job.Flags);
   if (!Job.RunsPtxas)
     Command.push_back(llvm::formatv("-gencode=arch=compute_{0},code={1}",
-                                    llvm::StringRef(Job.Architecture).substr(3), Job.Architecture));
+                                    llvm::StringRef(Job.architecture()).substr(3),
+                                    Job.architecture()));
   Command.insert(Command.end(),
                  {"-Xptxas=-v", "-lineinfo", "--keep", "--keep-dir", Scratch.path(), "-x", "cu",
                   "-fatbin", Job.Source, "-o", Scratch.file("device.fatbin")});
   return Command;
 }
 
-std::string firstError(llvm::StringRef Output) {
-  for (llvm::StringRef Line : llvm::split(Output, '\n'))
-    if (Line.contains("error") || Line.contains("fatal"))
-      return Line.trim().str();
-  return "nvcc failed: " + Output.trim().str();
-}
-
 llvm::Expected<std::vector<std::string>> keptFiles(const ScratchFolder &Scratch,
                                                    llvm::StringRef Suffix) {
   std::vector<std::string> Texts;
-  std::error_code Failure;
-  for (llvm::sys::fs::directory_iterator Entry(Scratch.path(), Failure), End;
-       !Failure && Entry != End; Entry.increment(Failure)) {
-    if (!llvm::StringRef(Entry->path()).ends_with(Suffix))
-      continue;
-    if (llvm::Error Unread = readFile(Entry->path()).moveInto(Texts.emplace_back()))
-      return Unread;
-  }
-  if (Failure)
-    return llvm::createFileError(Scratch.path(), Failure);
+  for (const std::string &Path : filesIn(Scratch.path(), Suffix))
+    if (llvm::Error Failure = readFile(Path).moveInto(Texts.emplace_back()))
+      return Failure;
   return Texts;
 }
 
@@ -73,20 +40,19 @@ llvm::Expected<DeviceBuild> buildDeviceCode(const Compilation &Job, const FileCo
   llvm::Expected<ScratchFolder> Scratch = ScratchFolder::create();
   if (!Scratch)
     return Scratch.takeError();
-  llvm::Expected<std::vector<std::string>> Copies = stage(Replaced, *Scratch);
-  if (!Copies)
-    return Copies.takeError();
+  Stage Copies(Scratch->path(), Job.Source);
+  std::vector<std::string> Variables;
+  if (llvm::Error Failure = llvm::joinErrors(Copies.write(Replaced),
+                                             redirectionTo(Scratch->path()).moveInto(Variables)))
+    return Failure;
 
-  llvm::Expected<ProcessResult> Run = runProcess(
-      commandFor(Job, *Scratch), {"LD_PRELOAD=" + Scratch->file("redirect.so"),
-                                  "WARPFIT_REDIRECT=" + Scratch->path(), "CCACHE_DISABLE=1"});
+  llvm::Expected<ProcessResult> Run = runProcess(commandFor(Job, *Scratch), Variables);
   if (!Run)
     return Run.takeError();
   if (Run->ExitCode != 0)
-    return DeviceBuild{.Error = firstError(Run->Output)};
-  for (auto [Copy, Original] : llvm::zip(*Copies, llvm::make_first_range(Replaced)))
-    if (!llvm::sys::fs::exists(Copy + ".read"))
-      return DeviceBuild{.Error = "nvcc did not read the rewritten " + Original};
+    return DeviceBuild{.Error = Run->Output.empty() ? "nvcc failed" : firstErrorIn(Run->Output)};
+  if (!Copies.wasRead())
+    return DeviceBuild{.Error = "nvcc did not read the rewritten files"};
 
   DeviceBuild Build{.Kernels = parseResourceReport(Run->Output)};
   std::vector<std::string> Cubins;

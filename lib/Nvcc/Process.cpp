@@ -14,7 +14,7 @@ llvm::Expected<ScratchFolder> ScratchFolder::create() {
   llvm::SmallString<128> Path;
   if (std::error_code Failure = llvm::sys::fs::createUniqueDirectory("warpfit", Path))
     return llvm::createStringError("cannot make a temporary folder: " + Failure.message());
-  return ScratchFolder(Path.str().str());
+  return ScratchFolder(realPath(Path));
 }
 
 ScratchFolder::~ScratchFolder() {
@@ -61,6 +61,31 @@ llvm::Error writeFile(const llvm::Twine &Path, llvm::StringRef Bytes) {
     Out << Bytes;
     return llvm::Error::success();
   });
+}
+
+bool fileMentions(const llvm::Twine &Path, llvm::StringRef Text) {
+  auto Buffer = llvm::MemoryBuffer::getFile(Path, false, /*RequiresNullTerminator=*/false);
+  return Buffer && (*Buffer)->getBuffer().contains(Text);
+}
+
+std::vector<std::string> filesIn(const llvm::Twine &Folder, llvm::StringRef Suffix) {
+  std::vector<std::string> Paths;
+  std::error_code Failure;
+  for (llvm::sys::fs::directory_iterator Entry(Folder, Failure), End; !Failure && Entry != End;
+       Entry.increment(Failure))
+    if (llvm::StringRef(Entry->path()).ends_with(Suffix))
+      Paths.push_back(Entry->path());
+  llvm::sort(Paths);
+  return Paths;
+}
+
+std::string realPath(const llvm::Twine &Path) {
+  llvm::SmallString<128> Real;
+  return llvm::sys::fs::real_path(Path, Real) ? Path.str() : Real.str().str();
+}
+
+bool isInside(llvm::StringRef Folder, const llvm::Twine &Path) {
+  return !Folder.empty() && llvm::StringRef(realPath(Path)).starts_with(Folder.str() + "/");
 }
 
 std::string installedPath(llvm::StringRef Relative) {

@@ -1,11 +1,8 @@
 #include "warpfit/Pipeline/Output.h"
 
-#include "warpfit/Nvcc/Process.h"
-
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Program.h"
 
 #include <filesystem>
 
@@ -60,16 +57,6 @@ llvm::Error stage(const std::string &Path, llvm::StringRef Bytes, std::vector<St
 
 } // namespace
 
-llvm::Error combine(FileContents &All, FileContents Added) {
-  All.merge(Added);
-  for (const auto &[Path, Bytes] : Added)
-    if (All.at(Path) != Bytes)
-      return llvm::createFileError(
-          Path, llvm::createStringError(
-                    "the sources need different edits to it, so nothing was changed"));
-  return llvm::Error::success();
-}
-
 llvm::Error writeAll(const FileContents &Files) {
   std::vector<StagedFile> Staged;
   llvm::scope_exit DiscardRest([&] {
@@ -82,29 +69,6 @@ llvm::Error writeAll(const FileContents &Files) {
   for (; !Staged.empty(); Staged.pop_back())
     if (llvm::Error Failure = Staged.back().Copy.keep(Staged.back().Destination))
       return cannotWrite(Staged.back().Destination, llvm::errorToErrorCode(std::move(Failure)));
-  return llvm::Error::success();
-}
-
-llvm::Error printDiff(const FileContents &Files, llvm::raw_ostream &Out) {
-  llvm::ErrorOr<std::string> Diff = llvm::sys::findProgramByName("diff");
-  if (!Diff)
-    return llvm::createStringError("--diff needs the program 'diff'");
-  llvm::Expected<ScratchFolder> Scratch = ScratchFolder::create();
-  if (!Scratch)
-    return Scratch.takeError();
-  for (const auto &[Path, Bytes] : Files) {
-    if (llvm::Error Failure = writeFile(Scratch->file("new"), Bytes))
-      return Failure;
-    // The tab tells `patch` where a name with spaces ends.
-    std::string Label = std::filesystem::proximate(Path).string() + "\t";
-    llvm::Expected<ProcessResult> Run = runProcess({*Diff, "--text", "--unified", "--label", Label,
-                                                    "--label", Label, Path, Scratch->file("new")});
-    if (!Run)
-      return Run.takeError();
-    if (Run->ExitCode > 1)
-      return llvm::createStringError(Run->Output);
-    Out << Run->Output;
-  }
   return llvm::Error::success();
 }
 

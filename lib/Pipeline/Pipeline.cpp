@@ -48,6 +48,18 @@ bool matches(llvm::ArrayRef<llvm::GlobPattern> Globs, const Unit &Parsed, const 
   });
 }
 
+std::set<std::string> deviceFilesOf(const Unit &Parsed) {
+  std::set<std::string> Files;
+  auto Add = [&](const clang::Decl *Declared) {
+    Files.insert(spanAt(Parsed, Declared->getLocation()).Path.str());
+  };
+  llvm::for_each(Parsed.index().sharedVariables(), Add);
+  for (const Kernel &Each : Parsed.kernels())
+    for (const clang::FunctionDecl *Function : Parsed.index().reachableFrom(*Each.Declaration))
+      Add(&writtenFormOf(*Function));
+  return Files;
+}
+
 llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
   std::vector<llvm::GlobPattern> Only, Skip;
   if (llvm::Error Failure = llvm::joinErrors(compile(Wanted.Only).moveInto(Only),
@@ -62,7 +74,10 @@ llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
                     return !Each.IsGenerated && (Only.empty() || matches(Only, Parsed, Each)) &&
                            !matches(Skip, Parsed, Each);
                   },
-                  [&](llvm::StringRef Path) { return !Copies || Copies->canCopy(Path); },
+                  [&](llvm::StringRef Path) {
+                    return !llvm::is_contained(Wanted.Frozen, Path) &&
+                           (!Copies || Copies->canCopy(Path));
+                  },
                   Wanted.StepLimit};
   PassResult Result;
   // Gathers come last, because their kernels are copies of the ones with new layouts.
@@ -81,7 +96,7 @@ llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
   if (!Changed)
     return Changed.takeError();
   return Outcome{std::move(Result.Findings),
-                 Copies ? Copies->filesFor(*Changed) : std::move(*Changed)};
+                 Copies ? Copies->filesFor(*Changed) : std::move(*Changed), deviceFilesOf(Parsed)};
 }
 
 llvm::Expected<Outcome> analyzeSource(const Request &Wanted) {

@@ -5,20 +5,6 @@
 namespace warpfit {
 namespace {
 
-constexpr int FormatVersion = 1;
-
-llvm::StringRef nameOf(Status Outcome) {
-  switch (Outcome) {
-  case Status::Fixable:
-    return "fixable";
-  case Status::Clean:
-    return "clean";
-  case Status::Declined:
-    return "declined";
-  }
-  llvm_unreachable("every status has a name");
-}
-
 /// Paths, and the messages that quote them, can hold any bytes.
 std::string text(llvm::StringRef Bytes) {
   return llvm::json::isUTF8(Bytes) ? Bytes.str() : llvm::json::fixUTF8(Bytes);
@@ -40,11 +26,13 @@ void writeCosts(const Finding &Found, llvm::json::OStream &Json) {
     Json.objectBegin();
     writeLocation(Worst->Where, Json);
     Json.attribute("degree", Worst->Degree);
+    Json.attribute("writes", Worst->Writes);
     Json.objectEnd();
     Json.attributeEnd();
   }
   if (const auto &Layout = Found.Layout)
     Json.attribute("layout", llvm::json::Object{{"type", Layout->Spelling},
+                                                {"swizzle", Layout->IsSwizzle},
                                                 {"wavefronts", Layout->Wavefronts},
                                                 {"extra_bytes", Layout->ExtraBytes}});
   if (!Found.AssumedBlocks.empty())
@@ -62,11 +50,29 @@ void writeFinding(const Finding &Found, llvm::json::OStream &Json) {
   if (Found.Declined) {
     Json.attribute("reason", text(Found.Declined->message()));
     Json.attribute("reason_code", nameOf(Found.Declined->Why));
+    Json.attributeBegin("obstacle");
+    Json.objectBegin();
+    Json.attribute("subject", text(Found.Declined->Subject));
+    writeLocation(Found.Declined->Where, Json);
+    Json.objectEnd();
+    Json.attributeEnd();
   }
   writeCosts(Found, Json);
 }
 
 } // namespace
+
+llvm::StringRef nameOf(Status Outcome) {
+  switch (Outcome) {
+  case Status::Fixable:
+    return "fixable";
+  case Status::Clean:
+    return "clean";
+  case Status::Declined:
+    return "declined";
+  }
+  llvm_unreachable("every status has a name");
+}
 
 void printJson(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out) {
   llvm::json::OStream Json(Out, 2);

@@ -19,6 +19,8 @@ constexpr Wording Wordings[] = {
 
 char RefusalError::ID;
 
+const unsigned ReasonCount = std::size(Wordings);
+
 llvm::StringRef nameOf(Reason Why) { return Wordings[static_cast<size_t>(Why)].Name; }
 
 std::string Refusal::message() const {

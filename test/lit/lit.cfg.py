@@ -22,5 +22,6 @@ suite.substitutions += [
     # Without its comments, a rewritten test cannot match its own CHECK lines.
     ("%code", "sed 's|//.*||'"),
     ("%inputs", shlex.quote(str(here / "Inputs"))),
+    ("%build", shlex.quote(suite.build_root)),
     ("%root", shlex.quote(str(here.parent.parent))),
 ]

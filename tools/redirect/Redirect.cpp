@@ -1,6 +1,6 @@
 // Preloaded under nvcc, this makes the preprocessor read rewritten copies in place of sources.
-// $WARPFIT_REDIRECT names a folder in which "<device>-<inode>" replaces that file. Each copy that
-// was read gets a ".read" file beside it, because a preload that fails to load is otherwise silent.
+// $WARPFIT_REDIRECT names a folder with a folder for each source, which holds the copies for it. All
+// are named "<device>-<inode>" after their original. A copy that is read gets a ".read" file beside it.
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -15,25 +15,36 @@
 
 namespace {
 
-bool isPreprocessor() {
+using Name = std::array<char, PATH_MAX>;
+
+/// Empty unless this process preprocesses a source that has copies.
+Name Stage;
+
+bool spell(Name &Result, const char *Folder, const char *Original, const char *Suffix) {
+  struct stat Status{};
+  return stat(Original, &Status) == 0 &&
+         size_t(std::snprintf(Result.data(), Result.size(), "%s/%lu-%lu%s", Folder, Status.st_dev,
+                              Status.st_ino, Suffix)) < Result.size();
+}
+
+__attribute__((constructor)) void findStage(int Count, char **Words) {
+  const char *Root = std::getenv("WARPFIT_REDIRECT");
   std::string_view Program = program_invocation_short_name;
-  return Program == "cc1plus" || Program.find("clang") != std::string_view::npos;
+  if (!Root || (Program != "cc1plus" && Program.find("clang") == std::string_view::npos))
+    return;
+  for (int Each = 1; Each < Count; ++Each)
+    if (Name Folder{}; spell(Folder, Root, Words[Each], "") && access(Folder.data(), F_OK) == 0)
+      Stage = Folder;
 }
 
 int openCopyOf(const char *Path, int Flags) {
-  const char *Folder = std::getenv("WARPFIT_REDIRECT");
-  struct stat Original{};
-  if (!Folder || (Flags & O_ACCMODE) != O_RDONLY || !isPreprocessor() || stat(Path, &Original) != 0)
+  Name Spelled{};
+  if (Stage.front() == 0 || (Flags & O_ACCMODE) != O_RDONLY ||
+      !spell(Spelled, Stage.data(), Path, ""))
     return -1;
-  std::array<char, PATH_MAX> Name{};
-  auto Spell = [&](const char *Suffix) {
-    std::snprintf(Name.data(), Name.size(), "%s/%lu-%lu%s", Folder, Original.st_dev,
-                  Original.st_ino, Suffix);
-    return Name.data();
-  };
-  int Copy = openat(AT_FDCWD, Spell(""), Flags);
-  if (Copy >= 0)
-    close(creat(Spell(".read"), S_IRUSR | S_IWUSR));
+  int Copy = openat(AT_FDCWD, Spelled.data(), Flags);
+  if (Copy >= 0 && spell(Spelled, Stage.data(), Path, ".read"))
+    close(creat(Spelled.data(), S_IRUSR | S_IWUSR));
   return Copy;
 }
 

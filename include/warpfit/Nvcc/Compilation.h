@@ -9,25 +9,44 @@
 
 namespace warpfit {
 
+struct DeviceTarget {
+  /// Such as "sm_90a".
+  std::string Architecture;
+  /// The -D, -U, -I, -isystem, -include and -std words of its pass.
+  std::vector<std::string> PreprocessorFlags;
+};
+
 struct Compilation {
   std::string Nvcc;
   std::string Source;
-  /// The user's flags, less those that choose what nvcc writes, and where.
+  /// What `compileFlagsOf` keeps of the user's flags.
   std::vector<std::string> Flags;
 
   std::string Toolkit;
   std::string HostCompiler;
-  /// The -D, -U, -I, -isystem, -include and -std words of the device pass that is parsed.
-  std::vector<std::string> PreprocessorFlags;
   std::string GnuVersion;
-  /// The newest target, such as "sm_90a".
-  std::string Architecture;
+  /// From the oldest to the newest, which is the one that is parsed.
+  std::vector<DeviceTarget> Targets;
   bool RunsPtxas = false;
   bool Relocatable = false;
+
+  const std::string &architecture() const { return Targets.back().Architecture; }
 };
 
 /// Asks `nvcc --dryrun`, so options files and nvcc's variables count too.
 llvm::Expected<Compilation> resolveCompilation(llvm::StringRef Source,
                                                llvm::ArrayRef<std::string> Flags);
+
+/// nvcc's arguments, less its inputs and those that choose what it writes, and where.
+std::vector<std::string> compileFlagsOf(llvm::ArrayRef<std::string> Arguments);
+
+/// The first that is not warpfit's own wrapper: `Given` if it is a path, $WARPFIT_NVCC, one on PATH,
+/// or the one that warpfit was built with.
+std::string findNvcc(llvm::StringRef Given = "");
+
+/// The folder holds only the runtime's headers, so that it can hide no other.
+std::vector<std::string> runtimeIncludeFlags();
+/// Rewritten code refers to the runtime weakly, which alone would pull nothing out of the archive.
+std::vector<std::string> runtimeLinkFlags();
 
 } // namespace warpfit

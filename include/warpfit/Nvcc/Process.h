@@ -6,6 +6,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace warpfit {
 
@@ -39,6 +40,17 @@ llvm::Expected<ProcessResult> runProcess(llvm::ArrayRef<std::string> Command,
 
 llvm::Expected<std::string> readFile(const llvm::Twine &Path);
 llvm::Error writeFile(const llvm::Twine &Path, llvm::StringRef Bytes);
+
+/// False for a file that cannot be read.
+bool fileMentions(const llvm::Twine &Path, llvm::StringRef Text);
+
+/// The paths in a folder that end in `Suffix`, sorted. None for a folder that cannot be read.
+std::vector<std::string> filesIn(const llvm::Twine &Folder, llvm::StringRef Suffix);
+
+/// A path that does not exist stays as it is.
+std::string realPath(const llvm::Twine &Path);
+/// `Folder` is a real path.
+bool isInside(llvm::StringRef Folder, const llvm::Twine &Path);
 
 /// A path below the folder that holds warpfit's `bin`, `include` and `lib`.
 std::string installedPath(llvm::StringRef Relative);

@@ -5,6 +5,8 @@
 #include "warpfit/Report/Finding.h"
 #include "warpfit/Trace/Trace.h"
 
+#include <set>
+
 namespace warpfit {
 
 struct Request {
@@ -18,6 +20,8 @@ struct Request {
   uint64_t StepLimit = DefaultStepLimit;
   /// Where the rewritten source will go, if not in its own place.
   std::optional<std::string> Output;
+  /// The real paths of files that must not change.
+  std::vector<std::string> Frozen;
 };
 
 struct Outcome {
@@ -25,6 +29,8 @@ struct Outcome {
   /// Without `Request::Output`, the files that change, by their real paths. With it, that file and
   /// the copies of headers that go beside it.
   FileContents Files;
+  /// The real paths of the files that give this source device code.
+  std::set<std::string> DeviceFiles;
 };
 
 /// An error names the source and the cause.

@@ -55,13 +55,37 @@ struct Finding {
     Outcome = Status::Declined;
     Declined = std::move(Cause);
   }
+
+  llvm::SmallVector<Location *> places();
 };
 
+struct Remark {
+  Location Where;
+  std::string Text;
+};
+
+/// Of the JSON report.
+constexpr int FormatVersion = 1;
+
 llvm::StringRef nameOf(Pass Which);
+llvm::StringRef nameOf(Status Outcome);
+
+/// What is wrong, and then the notes on it.
+std::vector<Remark> remarksOn(const Finding &Found);
 
 /// Clang-style diagnostics. Clean findings print nothing.
 void printText(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out);
 
 void printJson(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out);
+void printSarif(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out);
+
+/// From a file that `printJson` wrote.
+llvm::Expected<std::vector<Finding>> readFindings(const std::string &File);
+
+/// Keeps once what several sources found in one header, and puts the worst conflicts first. Paths
+/// below the current folder become relative.
+void mergeFindings(std::vector<Finding> &Findings);
+/// Of merged findings.
+void printSummary(llvm::ArrayRef<Finding> Findings, size_t Sources, llvm::raw_ostream &Out);
 
 } // namespace warpfit

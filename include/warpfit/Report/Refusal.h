@@ -21,10 +21,12 @@ enum class Reason : uint8_t {
 #include "warpfit/Report/Reasons.def"
 };
 
+extern const unsigned ReasonCount;
+
 llvm::StringRef nameOf(Reason Why);
 
 struct Refusal {
-  Reason Why;
+  Reason Why{};
   std::string Subject;
   Location Where;
 

@@ -1,0 +1,3 @@
+void runKernels();
+
+int main() { runKernels(); }

@@ -1,0 +1,60 @@
+#include "Settings.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/StringSaver.h"
+#include "llvm/Support/xxhash.h"
+
+namespace warpfit {
+
+constexpr uint64_t DefaultSeconds = 300;
+constexpr uint64_t DefaultMiB = 8192;
+
+static std::string variable(llvm::StringRef Name) {
+  return llvm::sys::Process::GetEnv(Name).value_or("");
+}
+
+static llvm::Error readNumber(llvm::StringRef Name, uint64_t &Number) {
+  std::string Text = variable(Name);
+  if (Text.empty() || (llvm::to_integer(Text, Number, 10) && Number > 0 && Number <= UINT32_MAX))
+    return llvm::Error::success();
+  return llvm::createStringError(Name + " is '" + Text + "', not a positive number");
+}
+
+llvm::Expected<Settings> Settings::read() {
+  uint64_t Seconds = DefaultSeconds, MiB = DefaultMiB;
+  if (llvm::Error Failure = llvm::joinErrors(readNumber("WARPFIT_ANALYSIS_SECONDS", Seconds),
+                                             readNumber("WARPFIT_ANALYSIS_MIB", MiB)))
+    return Failure;
+  llvm::BumpPtrAllocator Memory;
+  llvm::StringSaver Saver(Memory);
+  llvm::SmallVector<const char *> Flags;
+  llvm::cl::TokenizeGNUCommandLine(variable("WARPFIT_FLAGS"), Saver, Flags);
+  return Settings{{Flags.begin(), Flags.end()},
+                  {std::chrono::seconds(Seconds), MiB},
+                  variable("WARPFIT_FINDINGS"),
+                  variable("WARPFIT_STRICT") == "1",
+                  variable("WARPFIT_LOG") == "1"};
+}
+
+Words ccacheWords(const Words &Arguments) {
+  // ccache sets this for the compilers that it starts.
+  if (!llvm::is_contained(Arguments, "-E") || variable("CCACHE_DISABLE").empty())
+    return {};
+  std::string Identity;
+  for (const char *Name : {"WARPFIT_FLAGS", "WARPFIT_STRICT", "WARPFIT_NVCC",
+                           "WARPFIT_ANALYSIS_SECONDS", "WARPFIT_ANALYSIS_MIB"})
+    Identity += variable(Name) + '\0';
+  for (const char *Part : {"bin/warpfit", "lib/libwarpfit-runtime.a", "include/warpfit"})
+    if (llvm::sys::fs::file_status Status; !llvm::sys::fs::status(installedPath(Part), Status))
+      Identity +=
+          std::to_string(Status.getLastModificationTime().time_since_epoch().count()) + '\0';
+  // Annotations are comments, so those must count too.
+  return {"-Xcompiler=-C", "-DWARPFIT_IDENTITY=" + std::to_string(llvm::xxh3_64bits(Identity) >> 1),
+          "-include", installedPath("share/warpfit/ccache.h")};
+}
+
+} // namespace warpfit

@@ -1,0 +1,208 @@
+#include "Wrapper.h"
+
+#include "warpfit/Nvcc/Compilation.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+
+#include <deque>
+
+namespace warpfit {
+
+using llvm::StringRef;
+
+constexpr int StrictFailure = 1;
+
+/// The wrapper starts the program itself, which would otherwise inherit the redirection.
+static Words withoutRun(Words Arguments) {
+  llvm::erase_if(Arguments, [](StringRef Word) { return Word == "-run" || Word == "--run"; });
+  return Arguments;
+}
+
+bool Wrapper::has(std::initializer_list<StringRef> Flags) const {
+  return llvm::any_of(Arguments, [&](StringRef Each) { return llvm::is_contained(Flags, Each); });
+}
+
+Words Wrapper::with(const Words &First, const Words &Second) const {
+  Words Command = Compiler;
+  llvm::append_range(Command, First);
+  llvm::append_range(Command, Second);
+  return Command;
+}
+
+void Wrapper::log(const llvm::Twine &Message) const {
+  if (Wanted.Logs)
+    llvm::errs() << ("warpfit: " + Message + "\n").str();
+}
+
+Stage Wrapper::stageOf(const CudaSource &Source) const {
+  return {Scratch.file("stage"), Source.Path};
+}
+
+std::optional<std::string> Wrapper::analyze(const Build &Whole, const CudaSource &Source) {
+  Words Command = {installedPath("bin/warpfit"), "rewrite", "--stage", Scratch.file("stage")};
+  llvm::append_range(Command, Wanted.Flags);
+  if (!Whole.CompilesHostCode || !Whole.suitsRuntime()) {
+    log(Source.Path + ": no gathers, because " +
+        (Whole.CompilesHostCode ? "the runtime is for another version of CUDA"
+                                : "the output has no host code"));
+    Command.emplace_back("--without-runtime");
+  }
+  Command.insert(Command.end(), {Source.Path, "--"});
+  llvm::append_range(Command, Arguments);
+  Ending Done = Child(Scratch, Command, {"WARPFIT_NVCC=" + Compiler.back(), "CCACHE_DISABLE=1"},
+                      Wanted.Analysis)
+                    .wait();
+  if (Done.TimedOut)
+    return "the analysis takes longer than WARPFIT_ANALYSIS_SECONDS";
+  if (StringRef(Done.Errors).contains("out of memory"))
+    return "the analysis needs more memory than WARPFIT_ANALYSIS_MIB";
+  if (Done.Crashed)
+    return "the analysis crashed";
+  if (Done.Status != 0) {
+    // A parse error follows a line that only announces it.
+    auto [First, Rest] = StringRef(Done.Errors).split('\n');
+    return firstErrorIn(Rest.contains("error") ? Rest : First);
+  }
+  if (Wanted.Logs)
+    llvm::errs() << Done.Errors;
+  Analyzed.push_back(&Source);
+  if (!stageOf(Source).copies().empty())
+    Rewritten.push_back(&Source);
+  return std::nullopt;
+}
+
+Words Wrapper::dependencyCommand(const CudaSource &Source) const {
+  bool SkipsSystem = has({"-MMD", "--generate-nonsystem-dependencies-with-compile"});
+  Words Own = {SkipsSystem ? "-MM" : "-M", "-x", "cu", Source.Path};
+  if (has({"-MP", "--generate-dependency-targets"}))
+    Own.emplace_back("-MP");
+  return with(compileFlagsOf(Arguments), Own);
+}
+
+/// The rewritten source reads the runtime's headers too, which the build must not learn of.
+static llvm::Error restoreDepfile(const std::string &Path, const Ending &Original) {
+  llvm::Expected<std::string> Written = readFile(Path);
+  if (!Written || Original.Status != 0)
+    return Written.takeError();
+  return writeFile(Path, (StringRef(*Written).split(" : ").first + " : " +
+                          StringRef(Original.Output).split(" : ").second)
+                             .str());
+}
+
+std::optional<std::string> Wrapper::compileRewritten(const Build &Whole, Ending &Result) {
+  Words Added, Variables = {"CCACHE_DISABLE=1"};
+  bool NeedsRuntime = Whole.linksRewrittenCode();
+  std::deque<std::pair<std::string, Child>> Dependencies;
+  for (const CudaSource *Each : Rewritten) {
+    NeedsRuntime |= stageOf(*Each).mentions("warpfit/gather.h");
+    if (!Each->Depfile.empty())
+      Dependencies.emplace_back(std::piecewise_construct, std::tie(Each->Depfile),
+                                std::forward_as_tuple(Scratch, dependencyCommand(*Each)));
+  }
+  if (!Rewritten.empty()) {
+    if (llvm::Error Failure = redirectionTo(Scratch.file("stage")).moveInto(Variables))
+      return llvm::toString(std::move(Failure));
+    Added = runtimeIncludeFlags();
+  }
+  if (NeedsRuntime && !Whole.Link.Words.empty() && Whole.suitsRuntime()) {
+    log("links the runtime");
+    llvm::append_range(Added, runtimeLinkFlags());
+  }
+
+  Result = Child(Scratch, with(withoutRun(Arguments), Added), Variables).wait();
+  if (Result.Status != 0)
+    return "the rewritten code does not build: " + firstErrorIn(Result.Errors);
+  for (const CudaSource *Each : Rewritten)
+    if (!stageOf(*Each).wasRead())
+      return "nvcc did not read the rewritten " + Each->Path;
+  for (auto &[Path, Listed] : Dependencies)
+    if (llvm::Error Failure = restoreDepfile(Path, Listed.wait()))
+      return llvm::toString(std::move(Failure));
+  return std::nullopt;
+}
+
+Ending Wrapper::rehearse(const Build &Whole) {
+  Ending All;
+  for (const CudaSource &Each : Whole.Sources) {
+    Ending Own = Child(Scratch, with(compileFlagsOf(Arguments),
+                                     {Whole.CompilesHostCode ? "-c" : "-fatbin", "-x", "cu",
+                                      Each.Path, "-o", Scratch.file("original")}))
+                     .wait();
+    All.Status |= Own.Status;
+    All.Errors += Own.Errors;
+  }
+  return All;
+}
+
+void Wrapper::keepFindings(const CudaSource &Source) const {
+  // One source may be built several times, with other flags.
+  std::string Name = llvm::formatv(
+      "{0}/{1}-{2:x-16}.json", Wanted.Findings, llvm::sys::path::filename(Source.Path),
+      llvm::xxh3_64bits(realPath(Source.Path) + '\0' + llvm::join(Arguments, " ")));
+  std::error_code Failure = llvm::sys::fs::create_directories(Wanted.Findings);
+  if (!Failure)
+    Failure = llvm::sys::fs::copy_file(stageOf(Source).findingsFile(), Name);
+  if (Failure)
+    llvm::errs() << "warpfit: cannot write " + Name + ": " + Failure.message() + "\n";
+}
+
+std::variant<int, Words> Wrapper::run() {
+  Ending Listed = Child(Scratch, with({"--dryrun"}, Arguments)).wait();
+  if (Listed.Status != 0)
+    return with(Arguments);
+  Build Whole{Listing(Listed.Errors)};
+  for (const CudaSource &Each : Whole.Sources) {
+    if (!mayDefineKernel(Each, Whole, Scratch))
+      log(Each.Path + ": has no kernel");
+    else if (std::optional<std::string> Problem = analyze(Whole, Each))
+      Problems.push_back(Each.Path + ": " + *Problem);
+  }
+
+  std::optional<Ending> Result;
+  if ((!Rewritten.empty() || Whole.linksRewrittenCode()) && (Problems.empty() || !Wanted.IsStrict))
+    if (std::optional<std::string> Problem = compileRewritten(Whole, Result.emplace())) {
+      Problems = {*Problem};
+      Analyzed.clear();
+      Rewritten.clear();
+      Result.reset();
+    }
+  if (!Wanted.Findings.empty())
+    for (const CudaSource *Each : Analyzed)
+      keepFindings(*Each);
+  if (!Result && Problems.empty())
+    return with(Arguments);
+  if (!Problems.empty() && Wanted.IsStrict)
+    return refuse(Whole);
+  return finish(Whole, Result ? *Result : Child(Scratch, with(withoutRun(Arguments))).wait());
+}
+
+/// A fault in the user's code is nvcc's to report.
+std::variant<int, Words> Wrapper::refuse(const Build &Whole) {
+  if (rehearse(Whole).Status != 0)
+    return with(Arguments);
+  llvm::errs() << "warpfit: error: " + Problems.front() + " [WARPFIT_STRICT]\n";
+  return StrictFailure;
+}
+
+std::variant<int, Words> Wrapper::finish(const Build &Whole, Ending Result) {
+  // A copy of a kernel repeats its warnings, and a warning quotes the rewritten line.
+  if (!Rewritten.empty() && Whole.Link.Words.empty() &&
+      StringRef(Result.Errors).contains("warning"))
+    Result.Errors = rehearse(Whole).Errors;
+  if (isInterrupted() || Result.replay() != 0)
+    return Result.Status;
+  for (const std::string &Each : Problems)
+    llvm::errs() << "warpfit: built the original: " + Each + "\n";
+  for (const CudaSource *Each : Rewritten)
+    log(Each->Path + ": built the rewritten source");
+  if (withoutRun(Arguments) != Arguments)
+    return Words{"/bin/sh", "-c", Whole.LastLine};
+  return 0;
+}
+
+} // namespace warpfit
