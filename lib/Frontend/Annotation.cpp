@@ -52,7 +52,8 @@ llvm::Expected<Annotation> parseStable(llvm::ArrayRef<StringRef> Words) {
 
 llvm::Expected<std::optional<Annotation>> parseAnnotation(StringRef Comment) {
   StringRef Text = Comment.drop_front(2).ltrim();
-  if (!Comment.starts_with("//") || !Text.consume_front("warpfit:"))
+  // With a second colon it is a qualified name, as in code that is commented out.
+  if (!Comment.starts_with("//") || !Text.consume_front("warpfit:") || Text.starts_with(":"))
     return std::nullopt;
   // A second comment on the line may say why.
   Text = Text.split("//").first.trim();

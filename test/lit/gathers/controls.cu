@@ -43,6 +43,7 @@ struct Ledger {
 };
 
 int main() {
+  // warpfit::pause(), in a comment like this one, is not an annotation.
   int *out = deviceArray<int>(), *table = deviceArray<int>(),
       *keys = deviceArray<int>(Items, Items);
   static Ledger ledger;
