@@ -9,6 +9,8 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <future>
+
 namespace warpfit {
 namespace {
 
@@ -123,9 +125,16 @@ llvm::Expected<Verdicts> Trials::run(llvm::ArrayRef<const Group *> Groups) {
   std::vector<std::string> Symbols;
   for (const KernelSurvey *Survey : llvm::make_first_range(Changed))
     Symbols.push_back(Survey->Subject->Symbol);
+  // The two builds and the parse take about equally long, and none needs another.
+  const Compilation &Job = Parsed.job();
+  auto Building = std::async(std::launch::async, [&] { return buildDeviceCode(Job, *Files); });
+  auto Baseline = std::async(std::launch::async, [&] {
+    return Original.Kernels.empty() ? buildOriginal(Job).moveInto(Original)
+                                    : llvm::Error::success();
+  });
   Verdicts Result;
   llvm::DenseMap<const KernelSurvey *, double> Added;
-  llvm::Error Failure = parse(Parsed.job(), *Files, [&](const Unit &Rewritten) {
+  llvm::Error Unparsed = parse(Job, *Files, [&](const Unit &Rewritten) {
     auditKernels(Rewritten, Changed, Symbols, Result);
     std::unique_ptr<llvm::Module> IR = optimizedModule(Rewritten, Symbols);
     for (const KernelSurvey *Survey : llvm::make_first_range(Changed))
@@ -133,21 +142,19 @@ llvm::Expected<Verdicts> Trials::run(llvm::ArrayRef<const Group *> Groups) {
                                       Input.StepLimit);
     return llvm::Error::success();
   });
-  if (Failure)
-    return llvm::handleErrors(std::move(Failure), [](const ParseError &Error) {
+  DeviceBuild Build;
+  if (llvm::Error Unbuilt = llvm::joinErrors(Baseline.get(), Building.get().moveInto(Build))) {
+    llvm::consumeError(std::move(Unparsed));
+    return Unbuilt;
+  }
+  if (Unparsed)
+    return llvm::handleErrors(std::move(Unparsed), [](const ParseError &Error) {
       return refuse({Reason::NoCompile, Error.firstMessage(), {}});
     });
-
-  if (Original.Kernels.empty())
-    if (llvm::Error Unbuilt = buildOriginal(Parsed.job()).moveInto(Original))
-      return Unbuilt;
-  llvm::Expected<DeviceBuild> Build = buildDeviceCode(Parsed.job(), *Files);
-  if (!Build)
-    return Build.takeError();
-  if (!Build->Error.empty())
-    return refuse({Reason::NoCompile, Build->Error, {}});
+  if (!Build.Error.empty())
+    return refuse({Reason::NoCompile, Build.Error, {}});
   for (const auto &Change : Changed)
-    compareBuilds(Parsed, Change, Added[Change.first], Original, *Build, Result[Change.first]);
+    compareBuilds(Parsed, Change, Added[Change.first], Original, Build, Result[Change.first]);
   return Result;
 }
 
