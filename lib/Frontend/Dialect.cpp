@@ -25,8 +25,9 @@ std::vector<std::string> clangCommand(const Compilation &Job) {
       "-include", Job.Toolkit + "/include/cuda.h", "-Xclang", "-target-sdk-version=12.9",
       "-resource-dir", WARPFIT_CLANG_RESOURCES, "-O2", "-w", "-Wno-register",
       "-Wno-c++11-narrowing", "-Wno-missing-template-arg-list-after-template-kw",
-      "-Wno-reserved-user-defined-literal", "-ferror-limit=10", "-include",
-      installedPath("share/warpfit/nvcc-dialect.h")};
+      "-Wno-reserved-user-defined-literal", "-ferror-limit=10", "-I",
+      installedPath("share/warpfit/dialect"), "-include",
+      installedPath("share/warpfit/dialect/nvcc-dialect.h")};
   if (!Job.GnuVersion.empty())
     Command.push_back("-fgnuc-version=" + Job.GnuVersion);
   if (Job.Relocatable)
