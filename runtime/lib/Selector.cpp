@@ -20,8 +20,11 @@ constexpr double MinKernelTime = 20;
 constexpr double Repayments = 2;
 constexpr uint64_t Backoff = 4;
 
-/// A forecast is rough, and a plan must win by more than the noise of a timing.
-constexpr double MaxPredictedRatio = 0.85;
+/// A forecast can be off by a third either way, so a small predicted gain is worth one trial.
+constexpr double MaxPredictedRatio = 0.93;
+/// Another plan is built if this share of its forecast would beat the best so far.
+constexpr double Optimism = 0.85;
+/// A plan must win by more than the noise of a timing.
 constexpr double MaxTimeRatio = 0.97;
 constexpr unsigned SamplesPerTiming = 2;
 constexpr uint64_t RetimeEvery = 16;
@@ -220,7 +223,7 @@ void Selector::buildNext(Request &Launch) {
   while (!Trying && Tried < Known.Ranking.size()) {
     Candidate Each = Known.Ranking[Tried++];
     try {
-      if (!Best || MaxPredictedRatio * Each.Predicted < Best->Time)
+      if (!Best || Optimism * Each.Predicted < Best->Time)
         Trying = build(Each, Launch);
     } catch (const std::exception &Failure) {
       cudaGetLastError();

@@ -29,6 +29,8 @@ __global__ void force(float4 *__restrict__ Out, const float4 *__restrict__ Point
   Out[I] = Sum;
 }
 
+/// With many rounds, arithmetic hides the gathers, so a plan that looks promising cannot win.
+template <int Rounds>
 __global__ void mesh(float *Out, const float *Values, const int *List, int Count, int PerPoint) {
   int I = blockIdx.x * blockDim.x + threadIdx.x;
   if (I >= Count)
@@ -36,6 +38,8 @@ __global__ void mesh(float *Out, const float *Values, const int *List, int Count
   float Sum = Values[I];
   for (int Each = 0; Each < PerPoint; ++Each)
     Sum += Values[List[Each * Count + I]];
+  for (int Each = 0; Each < Rounds; ++Each)
+    Sum = fmaf(Sum, 0.999F, 0.01F);
   Out[I] = Sum;
 }
 
@@ -112,19 +116,19 @@ void runForce(int Count, const Adjustment &Adjust = {}) {
   compare(Kernel, Out);
 }
 
-void runMesh(int Count, int PerPoint, const Adjustment &Adjust = {}) {
+template <int Rounds = 0> void runMesh(int Count, int PerPoint, const Adjustment &Adjust = {}) {
   Neighbours Near(Count, PerPoint);
   DeviceArray<float> Values(Count), Out(Count);
   randomize<<<blocksFor(Count), BlockThreads>>>(Values.data(), nullptr, 0, Count);
   Workload Kernel = {[&] { flipLastBit<<<1, 1>>>(Values.data() + (Count / 2)); },
                      [&] {
                        // warpfit: off
-                       mesh<<<blocksFor(Count), BlockThreads>>>(Out.data(), Values.data(),
-                                                                Near.List.data(), Count, PerPoint);
+                       mesh<Rounds><<<blocksFor(Count), BlockThreads>>>(
+                           Out.data(), Values.data(), Near.List.data(), Count, PerPoint);
                      },
                      [&] {
-                       mesh<<<blocksFor(Count), BlockThreads>>>(Out.data(), Values.data(),
-                                                                Near.List.data(), Count, PerPoint);
+                       mesh<Rounds><<<blocksFor(Count), BlockThreads>>>(
+                           Out.data(), Values.data(), Near.List.data(), Count, PerPoint);
                      }};
   if (Adjust)
     Adjust(Near, Kernel);
@@ -196,6 +200,7 @@ int main(int Words, char **Wanted) {
       {"force-4M-rebuilt", [] { runForce(4 * Million, rebuildLists); }},
       {"force-4M-sorted", [] { runForce(4 * Million, sortIds); }},
       {"mesh-4M-sorted", [] { runMesh(4 * Million, 16, sortIds); }},
+      {"mesh-4M-busy", [] { runMesh<4000>(4 * Million, 16); }},
       {"force-4M-new-indices", [] { runForce(4 * Million, changeIndices); }},
       {"force-4M-3-launches", [] { runForce(4 * Million, shorten); }},
       {"tiny", [] { runTable(32, 32, false, 100'000); }}};
