@@ -61,6 +61,33 @@ bool reaches(const Unit &Parsed, SourceRange Skipped, const Uses &Found, bool Is
   });
 }
 
+/// A macro such as NV_IF_TARGET passes its argument on, and drops it for some architectures.
+std::optional<SourceLocation> findDroppedName(const Unit &Parsed, const VarDecl &Variable,
+                                              const FunctionDecl &Function) {
+  const SourceManager &Sources = Parsed.sources();
+  for (const Token &Each :
+       writtenTokens(Parsed, expandedRange(Parsed, writtenFormOf(Function).getSourceRange()))) {
+    SourceLocation At = Each.getLocation();
+    auto IsHere = [&](SourceLocation Seen) { return Sources.getSpellingLoc(Seen) == At; };
+    if (Each.is(tok::raw_identifier) && Each.getRawIdentifier() == Variable.getName() &&
+        Sources.getMacroArgExpandedLocation(At) != At && !IsHere(Variable.getLocation()) &&
+        llvm::none_of(Parsed.index().mentionsOf(Variable), IsHere))
+      return At;
+  }
+  return std::nullopt;
+}
+
+std::optional<SourceLocation> findDroppedUse(const Unit &Parsed, const VarDecl &Variable) {
+  if (const auto *Owner = dyn_cast<FunctionDecl>(Variable.getLexicalDeclContext()))
+    return findDroppedName(Parsed, Variable, *Owner);
+  for (const Kernel &Each : Parsed.kernels())
+    for (const FunctionDecl *Function : Parsed.index().reachableFrom(*Each.Declaration))
+      if (!Parsed.sources().isInSystemHeader(Function->getLocation()))
+        if (std::optional<SourceLocation> At = findDroppedName(Parsed, Variable, *Function))
+          return At;
+  return std::nullopt;
+}
+
 /// A header's device function also serves kernels of other files, which keep the plain layout.
 std::optional<Refusal> findForeignUse(const Unit &Parsed, const SharedArray &Array) {
   if (Array.Kind == Storage::Declared ||
@@ -94,6 +121,10 @@ std::optional<Refusal> findHiddenUse(const Unit &Parsed, ArrayRef<const SharedAr
   for (SourceRange Skipped : Parsed.log().Skipped)
     if (reaches(Parsed, Skipped, Found, First.Kind == Storage::Dynamic))
       return Parsed.refusal(Reason::Skipped, First.quotedName(), Skipped.getBegin());
+  if (Parsed.job().Targets.size() > 1)
+    for (const VarDecl *Variable : Found.Variables)
+      if (std::optional<SourceLocation> At = findDroppedUse(Parsed, *Variable))
+        return Parsed.refusal(Reason::Skipped, First.quotedName(), *At);
   return std::nullopt;
 }
 

@@ -3,7 +3,6 @@
 #include "Generate.h"
 
 #include "warpfit/Frontend/DeviceIR.h"
-#include "warpfit/Nvcc/Process.h"
 #include "warpfit/Nvcc/Rounding.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -76,18 +75,10 @@ std::map<std::string, std::string> factsOf(llvm::ArrayRef<Candidate> Candidates)
   return Facts;
 }
 
-bool mentionsArchitecture(const Unit &Parsed) {
-  return fileMentions(Parsed.job().Source, "__CUDA_ARCH") ||
-         llvm::any_of(Parsed.log().Inclusions, [](const Inclusion &Each) {
-           return !Each.IsSystem && fileMentions(Each.File.getName(), "__CUDA_ARCH");
-         });
-}
-
 /// One text serves all architectures, and the code may do something else on an older one.
 void compareArchitectures(const PassInput &Input, const EditSet &Earlier,
                           std::vector<Candidate> &Candidates) {
-  if (llvm::none_of(Candidates, std::mem_fn(&Candidate::hasGathers)) ||
-      !mentionsArchitecture(Input.Parsed))
+  if (llvm::none_of(Candidates, std::mem_fn(&Candidate::hasGathers)))
     return;
   std::map<std::string, std::string> Newest = factsOf(Candidates);
   for (Compilation Job = Input.Parsed.job(); Job.Targets.size() > 1;) {
