@@ -29,6 +29,15 @@ enable_language(CUDA)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 
+# Keeps a copy of a folder's headers in the build folder.
+function(warpfit_mirror_headers from to)
+  set(from ${CMAKE_CURRENT_SOURCE_DIR}/${from})
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${from} ${from}/*.h)
+  foreach(header ${headers})
+    configure_file(${from}/${header} ${PROJECT_BINARY_DIR}/${to}/${header} COPYONLY)
+  endforeach()
+endfunction()
+
 add_subdirectory(runtime)
 if(WARPFIT_TOOLS)
   find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)

@@ -1,7 +1,4 @@
-file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/warpfit/*.h)
-foreach(header ${headers})
-  configure_file(${header} ${PROJECT_BINARY_DIR}/${header} COPYONLY)
-endforeach()
+warpfit_mirror_headers(include include)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS lib/*.cpp lib/*.cu)
 set(WARPFIT_RUNTIME_SOURCES ${sources} PARENT_SCOPE)

@@ -12,7 +12,7 @@ namespace warpfit {
 
 using llvm::StringRef;
 
-static std::vector<std::string> wordsOf(StringRef Line) {
+std::vector<std::string> wordsOf(StringRef Line) {
   llvm::BumpPtrAllocator Memory;
   llvm::StringSaver Saver(Memory);
   llvm::SmallVector<const char *> Tokens;

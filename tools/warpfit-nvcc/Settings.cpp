@@ -1,11 +1,11 @@
 #include "Settings.h"
 
+#include "warpfit/Nvcc/Listing.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/StringSaver.h"
 #include "llvm/Support/xxhash.h"
 
 namespace warpfit {
@@ -29,11 +29,7 @@ llvm::Expected<Settings> Settings::read() {
   if (llvm::Error Failure = llvm::joinErrors(readNumber("WARPFIT_ANALYSIS_SECONDS", Seconds),
                                              readNumber("WARPFIT_ANALYSIS_MIB", MiB)))
     return Failure;
-  llvm::BumpPtrAllocator Memory;
-  llvm::StringSaver Saver(Memory);
-  llvm::SmallVector<const char *> Flags;
-  llvm::cl::TokenizeGNUCommandLine(variable("WARPFIT_FLAGS"), Saver, Flags);
-  return Settings{{Flags.begin(), Flags.end()},
+  return Settings{wordsOf(variable("WARPFIT_FLAGS")),
                   {std::chrono::seconds(Seconds), MiB},
                   variable("WARPFIT_FINDINGS"),
                   variable("WARPFIT_STRICT") == "1",

@@ -9,6 +9,9 @@
 
 namespace warpfit {
 
+/// Splits a line at spaces, and honours quotes and backslashes.
+std::vector<std::string> wordsOf(llvm::StringRef Line);
+
 struct NvccStep {
   /// As shell text.
   std::string Line;
