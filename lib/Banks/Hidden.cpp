@@ -61,16 +61,23 @@ bool reaches(const Unit &Parsed, SourceRange Skipped, const Uses &Found, bool Is
   });
 }
 
-/// A macro such as NV_IF_TARGET passes its argument on, and drops it for some architectures.
+/// A macro such as NV_IF_TARGET passes its argument on, and drops it for some architectures. The
+/// argument names the variable itself, or through another macro.
 std::optional<SourceLocation> findDroppedName(const Unit &Parsed, const VarDecl &Variable,
                                               const FunctionDecl &Function) {
   const SourceManager &Sources = Parsed.sources();
   for (const Token &Each :
        writtenTokens(Parsed, expandedRange(Parsed, writtenFormOf(Function).getSourceRange()))) {
     SourceLocation At = Each.getLocation();
-    auto IsHere = [&](SourceLocation Seen) { return Sources.getSpellingLoc(Seen) == At; };
-    if (Each.is(tok::raw_identifier) && Each.getRawIdentifier() == Variable.getName() &&
-        Sources.getMacroArgExpandedLocation(At) != At && !IsHere(Variable.getLocation()) &&
+    auto IsHere = [&](SourceLocation Seen) {
+      return Sources.getFileLoc(Seen) == At || Sources.getExpansionLoc(Seen) == At;
+    };
+    if (Each.isNot(tok::raw_identifier))
+      continue;
+    bool CanName = Each.getRawIdentifier() == Variable.getName()
+                       ? Sources.getMacroArgExpandedLocation(At) != At
+                       : namesIn(Parsed, {At, Each.getEndLoc()}).contains(Variable.getName());
+    if (CanName && !IsHere(Variable.getLocation()) &&
         llvm::none_of(Parsed.index().mentionsOf(Variable), IsHere))
       return At;
   }
@@ -121,7 +128,8 @@ std::optional<Refusal> findHiddenUse(const Unit &Parsed, ArrayRef<const SharedAr
   for (SourceRange Skipped : Parsed.log().Skipped)
     if (reaches(Parsed, Skipped, Found, First.Kind == Storage::Dynamic))
       return Parsed.refusal(Reason::Skipped, First.quotedName(), Skipped.getBegin());
-  if (Parsed.job().Targets.size() > 1)
+  // In a later build for another GPU, only a changed type would keep such a use from going wrong.
+  if (Parsed.job().Targets.size() > 1 || First.Kind != Storage::Declared)
     for (const VarDecl *Variable : Found.Variables)
       if (std::optional<SourceLocation> At = findDroppedUse(Parsed, *Variable))
         return Parsed.refusal(Reason::Skipped, First.quotedName(), *At);

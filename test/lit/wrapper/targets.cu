@@ -16,6 +16,14 @@ __global__ void dropped(int *out) {
   NV_IF_TARGET(NV_PROVIDES_SM_90, (), (out[32] = pool[64];));
 }
 
+#define SECOND_LINE reserve[64]
+// CHECK: can reach 'reserve'{{.*}} [skipped-branch]
+__global__ void indirect(int *out) {
+  extern __shared__ int reserve[];
+  reserve[threadIdx.x * 32] = out[threadIdx.x];
+  NV_IF_TARGET(NV_PROVIDES_SM_90, (), (out[32] = SECOND_LINE;));
+}
+
 // CHECK: can reach 'common'{{.*}} [skipped-branch]
 __shared__ int common[32][32];
 __global__ void outside(int *out) {
@@ -37,6 +45,7 @@ __global__ void kept(int *out) {
 void launch(int *data) {
   clears<<<1, 32>>>(data, data, data);
   dropped<<<1, 32, 4096>>>(data);
+  indirect<<<1, 32, 4096>>>(data);
   outside<<<1, 32>>>(data);
   kept<<<1, 32>>>(data);
 }
