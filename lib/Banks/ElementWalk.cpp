@@ -220,6 +220,9 @@ private:
         Call->getNumArgs() > 2 ? constant(*Call->getArg(2)) : std::nullopt;
     if (Name == "__pipeline_memcpy_async")
       return keepWhole({Bytes.value_or(WidestAccess), Bytes.value_or(WidestAccess)}, From);
+    if (Name == "memcpy_async" && Call->getNumArgs() == 4 &&
+        StringRef(To.Callee->getQualifiedNameAsString()).starts_with("cuda::"))
+      return passToAsynchronousCopy(From, To);
     if ((Name != "memcpy" && Name != "memset") || !Bytes || *Bytes > ElementBytes)
       block(Reason::OpaqueCall, quoted(*To.Callee), From);
   }
@@ -229,6 +232,28 @@ private:
     if (!Value.EvaluateAsInt(Result, Parsed.context()) || !Result.Val.getInt().isStrictlyPositive())
       return std::nullopt;
     return Result.Val.getInt().getLimitedValue(1U << 20);
+  }
+
+  /// One thread's copy may span elements only if `cuda::aligned_size_t` promises that it is aligned.
+  void passToAsynchronousCopy(const Use &From, const Consumer &To) {
+    const Expr *Size = To.as<CallExpr>()->getArg(2)->IgnoreUnlessSpelledInSource();
+    if (const auto *Name = dyn_cast<DeclRefExpr>(Size))
+      if (const auto *Variable = dyn_cast<VarDecl>(Name->getDecl());
+          Variable && Variable->getType().isConstQualified() && Variable->hasInit() &&
+          !isa<ParmVarDecl>(Variable))
+        Size = Variable->getInit();
+    const auto *Aligned =
+        dyn_cast_or_null<ClassTemplateSpecializationDecl>(Size->getType()->getAsRecordDecl());
+    Expr::EvalResult Result;
+    if (!Size->EvaluateAsRValue(Result, Parsed.context()) ||
+        !(Aligned ? Aligned->getName() == "aligned_size_t" : Result.Val.isInt()))
+      return block(Reason::OpaqueCall, quoted(*To.Callee) + " with a size that may vary", From);
+    auto Bytes = unsigned(
+        (Aligned ? Result.Val.getStructField(0) : Result.Val).getInt().getLimitedValue(UINT_MAX));
+    unsigned Alignment = Aligned ? Aligned->getTemplateArgs()[0].getAsIntegral().getZExtValue() : 1;
+    if (Bytes > ElementBytes && (Bytes > Alignment || !llvm::isPowerOf2_32(Bytes)))
+      return block(Reason::OpaqueCall, quoted(*To.Callee) + " for more than one granule", From);
+    keepWhole({Bytes, Bytes}, From);
   }
 
   /// Padding can follow a tile's rows if the leading dimension is a constant in the array's scope.

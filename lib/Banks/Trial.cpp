@@ -38,7 +38,7 @@ Refusal vetoOf(const Unit &Parsed, const KernelSurvey &Survey, Reason Why,
 
 void auditKernels(const Unit &Rewritten, const Changes &Changed,
                   llvm::ArrayRef<std::string> Symbols, Verdicts &Result) {
-  std::unique_ptr<llvm::Module> IR = flattenedModule(Rewritten, Symbols, LocateFunction);
+  std::unique_ptr<llvm::Module> IR = auditedModule(Rewritten, Symbols, LocateFunction);
   for (const auto &[Survey, Layouts] : Changed)
     for (const auto &[Number, Arrangement] : Layouts) {
       Region Bytes = Survey->Regions[Number];

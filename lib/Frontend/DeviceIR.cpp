@@ -1,6 +1,7 @@
 #include "warpfit/Frontend/DeviceIR.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
@@ -55,9 +56,27 @@ void describeDeviceLibrary(Function &Declared) {
   Declared.setDoesNotThrow();
 }
 
-std::unique_ptr<Module> prepare(const Unit &Parsed, ArrayRef<std::string> Kernels,
-                                StringRef KeptCall) {
-  std::unique_ptr<Module> IR = CloneModule(Parsed.module());
+/// One thread's `cuda::memcpy_async` is a maze of cases that all move the bytes which memcpy would.
+void simplifyAsynchronousCopies(Module &IR) {
+  for (Function &Each : make_early_inc_range(IR)) {
+    if (Each.isDeclaration() || Each.arg_size() != 4 || !Each.getName().starts_with("_ZN4cuda") ||
+        !Each.getName().contains("12memcpy_asyncI") ||
+        Each.hasParamAttribute(0, Attribute::ByVal) || Each.hasParamAttribute(1, Attribute::ByVal))
+      continue;
+    Each.deleteBody();
+    IRBuilder<> Body(BasicBlock::Create(IR.getContext(), "", &Each));
+    Value *Size = Each.getArg(2);
+    if (Size->getType()->isPointerTy())
+      Size = Body.CreateLoad(Body.getInt64Ty(), Size);
+    // Volatile, or the optimizer would take the copy apart.
+    Body.CreateMemCpy(Each.getArg(0), Align(1), Each.getArg(1), Align(1), Size,
+                      /*isVolatile=*/true);
+    Body.CreateRet(Constant::getNullValue(Each.getReturnType()));
+  }
+}
+
+std::unique_ptr<Module> prepare(std::unique_ptr<Module> IR, ArrayRef<std::string> Kernels,
+                                StringRef KeptCall = "") {
   removeFromUsedLists(*IR, [](Constant *) { return true; });
   for (Function &Each : *IR) {
     if (Each.isDeclaration()) {
@@ -86,6 +105,19 @@ std::unique_ptr<Module> prepare(const Unit &Parsed, ArrayRef<std::string> Kernel
   return IR;
 }
 
+std::unique_ptr<Module> withSimpleCopies(const Unit &Parsed) {
+  std::unique_ptr<Module> IR = CloneModule(Parsed.module());
+  simplifyAsynchronousCopies(*IR);
+  return IR;
+}
+
+std::unique_ptr<Module> flatten(const Unit &Parsed, std::unique_ptr<Module> IR) {
+  runPasses(*IR, Parsed.job().architecture(),
+            "globaldce,always-inline,globaldce,function(sroa<preserve-cfg>,sroa<preserve-cfg>,"
+            "sccp,unreachableblockelim,dce)");
+  return IR;
+}
+
 /// The name under which the preprocessor found one of the user's files. Empty for other files.
 StringRef usersFile(const Unit &Parsed, StringRef Path) {
   const clang::SourceManager &Sources = Parsed.sources();
@@ -97,26 +129,30 @@ StringRef usersFile(const Unit &Parsed, StringRef Path) {
 
 } // namespace
 
-std::unique_ptr<Module> flattenedModule(const Unit &Parsed, ArrayRef<std::string> Kernels,
-                                        StringRef KeptCall) {
-  std::unique_ptr<Module> IR = prepare(Parsed, Kernels, KeptCall);
-  runPasses(*IR, Parsed.job().architecture(),
-            "globaldce,always-inline,globaldce,function(sroa<preserve-cfg>,sroa<preserve-cfg>,"
-            "sccp,unreachableblockelim,dce)");
-  return IR;
+std::unique_ptr<Module> flattenedModule(const Unit &Parsed, ArrayRef<std::string> Kernels) {
+  return flatten(Parsed, prepare(CloneModule(Parsed.module()), Kernels));
+}
+
+std::unique_ptr<Module> auditedModule(const Unit &Parsed, ArrayRef<std::string> Kernels,
+                                      StringRef KeptCall) {
+  return flatten(Parsed, prepare(withSimpleCopies(Parsed), Kernels, KeptCall));
 }
 
 std::unique_ptr<Module> optimizedModule(const Unit &Parsed, ArrayRef<std::string> Kernels) {
-  std::unique_ptr<Module> IR = prepare(Parsed, Kernels, "");
+  std::unique_ptr<Module> IR = prepare(withSimpleCopies(Parsed), Kernels);
   runPasses(*IR, Parsed.job().architecture(),
             "globaldce,always-inline,default<O3>,function(loop-simplify,lcssa)");
   return IR;
 }
 
-Location locate(const Unit &Parsed, const Instruction &Instruction) {
-  for (const DILocation *At = Instruction.getDebugLoc(); At; At = At->getInlinedAt())
-    if (StringRef File = usersFile(Parsed, At->getFilename()); At->getLine() != 0 && !File.empty())
-      return {File.str(), At->getLine(), At->getColumn()};
+Location Locator::operator()(const Instruction &Instruction) {
+  for (const DILocation *At = Instruction.getDebugLoc(); At; At = At->getInlinedAt()) {
+    auto [Known, IsNew] = UsersFiles.try_emplace(At->getFilename());
+    if (IsNew)
+      Known->second = usersFile(Parsed, At->getFilename());
+    if (At->getLine() != 0 && !Known->second.empty())
+      return {Known->second.str(), At->getLine(), At->getColumn()};
+  }
   return {};
 }
 

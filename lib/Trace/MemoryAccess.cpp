@@ -30,11 +30,17 @@ Accesses ofBlockCopy(const MemIntrinsic &Copy) {
   if (!Length || Length->isZero())
     return {};
   auto Total = unsigned(Length->getLimitedValue(UINT_MAX));
+  // A volatile copy stands for an asynchronous one, which is as wide as its size allows.
+  auto Aligned = [&](MaybeAlign Stated) {
+    return Copy.isVolatile() ? Align(WidestAccess) : Stated.valueOrOne();
+  };
   Accesses Result = {
-      block(Copy.getRawDest(), AccessKind::Store, Total, Copy.getDestAlign().valueOrOne())};
+      block(Copy.getRawDest(), AccessKind::Store, Total, Aligned(Copy.getDestAlign()))};
   if (const auto *Transfer = dyn_cast<MemTransferInst>(&Copy))
     Result.push_back(block(Transfer->getRawSource(), AccessKind::Load, Total,
-                           Transfer->getSourceAlign().valueOrOne()));
+                           Aligned(Transfer->getSourceAlign())));
+  for (MemoryAccess &Each : Result)
+    Each.Mergeable = !Copy.isVolatile();
   return Result;
 }
 

@@ -8,16 +8,32 @@
 namespace warpfit {
 
 /// Variables become registers and nothing else changes, so each access in the source is still there.
-/// Functions whose demangled name is `KeptCall` are not inlined.
 std::unique_ptr<llvm::Module> flattenedModule(const Unit &Parsed,
-                                              llvm::ArrayRef<std::string> Kernels,
-                                              llvm::StringRef KeptCall = "");
+                                              llvm::ArrayRef<std::string> Kernels);
+
+/// The same, but functions whose demangled name is `KeptCall` are not inlined. Here and below, one
+/// thread's `cuda::memcpy_async` is a volatile memcpy.
+std::unique_ptr<llvm::Module> auditedModule(const Unit &Parsed, llvm::ArrayRef<std::string> Kernels,
+                                            llvm::StringRef KeptCall);
 
 /// Optimized and unrolled, which is close to what nvcc hands to ptxas.
 std::unique_ptr<llvm::Module> optimizedModule(const Unit &Parsed,
                                               llvm::ArrayRef<std::string> Kernels);
 
-/// The innermost place in the user's files that an instruction was inlined from.
-Location locate(const Unit &Parsed, const llvm::Instruction &Instruction);
+/// Finds the innermost place in the user's files that an instruction was inlined from.
+class Locator {
+public:
+  explicit Locator(const Unit &Parsed) : Parsed(Parsed) {}
+  Location operator()(const llvm::Instruction &Instruction);
+
+private:
+  const Unit &Parsed;
+  /// Clang searches all macro expansions to find a file.
+  llvm::StringMap<llvm::StringRef> UsersFiles;
+};
+
+inline Location locate(const Unit &Parsed, const llvm::Instruction &Instruction) {
+  return Locator(Parsed)(Instruction);
+}
 
 } // namespace warpfit

@@ -4,6 +4,8 @@
 
 #include "tiles.h"
 
+#include <cuda/barrier>
+#include <cuda/pipeline>
 #include <cuda_pipeline_primitives.h>
 #include <mma.h>
 
@@ -16,6 +18,33 @@ __global__ void asynchronous(int *out, const int *in) {
   __pipeline_wait_prior(0);
   __syncthreads();
   BY_COLUMNS(out[x * 32 + y] = tile[y][x]);
+}
+
+__global__ void pipelined(int *out, const int *in) {
+  // CHECK: warpfit::Array<int[32][32], warpfit::Xor<4, 7, 3>> piped;
+  __shared__ __align__(16) int piped[32][32];
+  const auto granule = cuda::aligned_size_t<16>(sizeof(int4));
+  auto pipe = cuda::make_pipeline();
+  for (int at = 0; at < 32; at += 4)
+    cuda::memcpy_async(&piped[threadIdx.x][at], in + threadIdx.x * 32 + at, granule, pipe);
+  pipe.producer_commit();
+  pipe.consumer_wait();
+  __syncthreads();
+  BY_ROWS(out[y * 32 + x] = piped[y][x]);
+}
+
+__global__ void awaited(int *out, const int *in) {
+  // CHECK: warpfit::Array<int[1024], warpfit::Xor<2, 7, 5>> turned;
+  __shared__ int turned[1024];
+  __shared__ cuda::barrier<cuda::thread_scope_block> arrived;
+  if (threadIdx.x == 0)
+    init(&arrived, 32);
+  __syncthreads();
+  for (int at = 0; at < 32; ++at)
+    cuda::memcpy_async(turned + threadIdx.x * 32 + at, in + at * 32 + threadIdx.x, sizeof(int),
+                       arrived);
+  arrived.arrive_and_wait();
+  BY_ROWS(out[y * 32 + x] = turned[y * 32 + x]);
 }
 
 __device__ unsigned sharedAddress(const void *pointer) { return __cvta_generic_to_shared(pointer); }
@@ -63,6 +92,8 @@ __global__ void fragments(float *out, const float *in) {
 
 int main() {
   SHOW(int, asynchronous, 32);
+  SHOW(int, pipelined, 32);
+  SHOW(int, awaited, 32);
   SHOW(int, matrices, 32);
   SHOW(float, fragments, 32);
 }
