@@ -29,12 +29,12 @@ enable_language(CUDA)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 
-# Keeps a copy of a folder's headers in the build folder.
-function(warpfit_mirror_headers from to)
+# Keeps a copy of a folder's files in the build folder.
+function(warpfit_mirror from to)
   set(from ${CMAKE_CURRENT_SOURCE_DIR}/${from})
-  file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${from} ${from}/*.h)
-  foreach(header ${headers})
-    configure_file(${from}/${header} ${PROJECT_BINARY_DIR}/${to}/${header} COPYONLY)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${from} ${from}/*.h ${from}/*.mustache)
+  foreach(file ${files})
+    configure_file(${from}/${file} ${PROJECT_BINARY_DIR}/${to}/${file} COPYONLY)
   endforeach()
 endfunction()
 

@@ -1,4 +1,4 @@
-warpfit_mirror_headers(include include)
+warpfit_mirror(include include)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS lib/*.cpp lib/*.cu)
 set(WARPFIT_RUNTIME_SOURCES ${sources} PARENT_SCOPE)

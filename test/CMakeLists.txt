@@ -16,4 +16,4 @@ endforeach()
 find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 add_custom_target(check
   COMMAND ${LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}/lit ${CMAKE_CURRENT_BINARY_DIR}/unit
-  DEPENDS warpfit-nvcc cuda-on-cpu warpfit-unit-tests USES_TERMINAL)
+  DEPENDS warpfit-lsp warpfit-nvcc cuda-on-cpu warpfit-unit-tests USES_TERMINAL)

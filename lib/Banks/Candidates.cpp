@@ -74,7 +74,9 @@ std::string widestObject(const Uses &Found) {
 void findFor(const PassInput &Input, const Group &Owner, Target &Subject) {
   const Uses &Found = Subject.Found;
   auto IsLegal = [&](const Layout &Each) {
-    return Found.allows(Each) && fitsInPlace(Subject, Each);
+    bool IsSwizzle = Each.swizzle() != nullptr;
+    return (!Input.Wanted || Input.Wanted->Swizzles.value_or(IsSwizzle) == IsSwizzle) &&
+           Found.allows(Each) && fitsInPlace(Subject, Each);
   };
   clang::SourceLocation At = Subject.Instances.front().array().Variable->getLocation();
   SearchSpace Space = spaceOf(Subject);

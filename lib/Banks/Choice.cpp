@@ -31,6 +31,18 @@ Verdict verdictOn(const Target &Subject, const Verdicts &ByKernel) {
   return Sum;
 }
 
+void recordTrial(Target &Subject, const Verdicts &ByKernel) {
+  std::string Veto;
+  if (std::optional<Refusal> Cause = verdictOn(Subject, ByKernel).Veto)
+    Veto = Cause->Why == Reason::Resources ? Cause->Subject
+                                           : Refusal{Cause->Why, Cause->Subject, {}}.message();
+  for (Instance &Each : Subject.Instances) {
+    Verdict Own = ByKernel.lookup(Each.Survey);
+    Each.Trials.emplace_back(Subject.Chosen,
+                             Trial{Own.RegistersBefore, Own.Registers, Own.Time, Veto});
+  }
+}
+
 class Chooser {
 public:
   Chooser(const PassInput &Input, std::deque<Group> &Groups) : Compiler(Input), Groups(Groups) {
@@ -87,8 +99,10 @@ private:
       }
       IsStable = true;
       for (Progress &Each : Targets)
-        if (!Each.Subject->Chosen.isPlain())
+        if (!Each.Subject->Chosen.isPlain()) {
+          recordTrial(*Each.Subject, *Outcome);
           IsStable &= advance(Each, verdictOn(*Each.Subject, *Outcome));
+        }
       if (IsStable)
         IsStable = sparesPlainInstances(Active, *Outcome);
     }

@@ -10,6 +10,8 @@ namespace warpfit {
 struct Instance {
   const KernelSurvey *Survey;
   size_t Region;
+  /// The layouts that were compiled, in that order.
+  std::vector<std::pair<Layout, Trial>> Trials;
 
   const SharedArray &array() const { return *Survey->Arrays[Region].front(); }
   /// Summed over the kernel's scenarios.
@@ -46,5 +48,7 @@ std::deque<Group> formGroups(const Unit &Parsed, const std::deque<SharedArray> &
 
 /// Fills in the candidates of the targets that have a conflict, or says why they have none.
 void findCandidates(const PassInput &Input, Group &Arrays);
+
+Finding findingOf(const Unit &Parsed, const Target &Subject, const Instance &Seen);
 
 } // namespace warpfit

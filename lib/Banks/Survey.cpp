@@ -27,7 +27,7 @@ void findRegions(const Unit &Parsed, const ArraysByUser &Arrays, KernelSurvey &S
     Survey.Arrays.push_back(Sharing);
     Survey.Regions.push_back(Sharing.front()->Bytes);
   }
-  Survey.Worst.resize(Survey.Regions.size());
+  Survey.Sites.resize(Survey.Regions.size());
 }
 
 unsigned roomOf(const KernelSurvey &Survey) {
@@ -44,16 +44,15 @@ unsigned roomOf(const KernelSurvey &Survey) {
 }
 
 /// The instructions go away with the module, so their places are noted now.
-void noteWorstAccesses(const Unit &Parsed, KernelSurvey &Survey) {
-  for (auto [Number, Worst] : llvm::enumerate(Survey.Worst)) {
-    ConflictSite Most;
-    for (TracedScenario &Each : Survey.Scenarios)
-      if (ConflictSite Site = std::exchange(Each.Trace.Regions[Number].Worst, {});
-          Site.Excess > Most.Excess)
-        Most = Site;
-    if (Most.Instruction)
-      Worst = WorstAccess{locate(Parsed, *Most.Instruction), Most.Degree, Most.Writes};
-  }
+void noteSites(Locator &Locate, KernelSurvey &Survey) {
+  for (auto [Number, Sites] : llvm::enumerate(Survey.Sites))
+    for (TracedScenario &Each : Survey.Scenarios) {
+      RegionTrace &Traced = Each.Trace.Regions[Number];
+      for (const Origin &From : std::exchange(Traced.Origins, {}))
+        Sites[{Locate(*From.Instruction), From.Writes}]
+            .emplace_back(Traced.Accesses[From.Entry])
+            .Count = From.Count;
+    }
 }
 
 } // namespace
@@ -84,6 +83,7 @@ std::deque<KernelSurvey> surveyKernels(const PassInput &Input,
     return Surveys;
 
   std::unique_ptr<llvm::Module> IR = optimizedModule(Parsed, Symbols);
+  Locator Locate(Parsed);
   for (KernelSurvey &Survey : Surveys) {
     const Kernel &Subject = *Survey.Subject;
     llvm::Function *Function = IR->getFunction(Subject.Symbol);
@@ -98,7 +98,7 @@ std::deque<KernelSurvey> surveyKernels(const PassInput &Input,
     if (Survey.Scenarios.empty())
       Survey.Blocked = Parsed.refusal(Reason::StepLimit, "'" + Subject.Name + "'",
                                       Subject.Declaration->getLocation());
-    noteWorstAccesses(Parsed, Survey);
+    noteSites(Locate, Survey);
     Survey.Room = roomOf(Survey);
   }
   return Surveys;

@@ -19,8 +19,8 @@ struct KernelSurvey {
   std::vector<Region> Regions;
   /// Empty for a kernel that is not selected, or past the step limit.
   std::vector<TracedScenario> Scenarios;
-  /// Where each region's worst access is.
-  std::vector<std::optional<WorstAccess>> Worst;
+  /// Each region's accesses, by their place in the source and whether they write.
+  std::vector<std::map<std::pair<Location, bool>, Profile>> Sites;
   std::vector<BlockShape> AssumedBlocks;
   /// The bytes that static shared memory can grow by without stopping a launch.
   unsigned Room = 0;

@@ -95,6 +95,8 @@ void compareBuilds(const Unit &Parsed, const Changes::value_type &Change, double
       if (New.Symbol != Old->Symbol || New.Architecture != Old->Architecture)
         continue;
       judge(Parsed, Survey, estimate(Survey, Change.second, AddedOperations, *Old, New), Result);
+      Result.RegistersBefore = std::max(Result.RegistersBefore, Old->Registers);
+      Result.Registers = std::max(Result.Registers, New.Registers);
       if (std::optional<std::string> Harm = harmOf(Survey, *Old, New))
         Result.Veto = vetoOf(Parsed, Survey, Reason::Resources, *Harm);
       else if (roundingOf(Original.Ptx, Old->Symbol) != roundingOf(Rewritten.Ptx, New.Symbol))

@@ -14,6 +14,8 @@ struct Verdict {
   double Time = 0;
   /// Whether it keeps its occupancy and most of the gain, so that no other layout need be tried.
   bool IsGood = true;
+  unsigned RegistersBefore = 0;
+  unsigned Registers = 0;
 };
 
 using Verdicts = llvm::DenseMap<const KernelSurvey *, Verdict>;

@@ -34,6 +34,14 @@ static void dropPercent(std::string &Text, size_t Within) {
     Text[At] = '_';
 }
 
+void Disguises::retype(const std::string &Path, const std::string &Text) {
+  std::string &Hidden = Disguised[Path] = Real[Path] = Text;
+  for (size_t At = 0; (At = Hidden.find("\n#line ", At)) != std::string::npos;)
+    Hidden.replace(At, 3, "\n//");
+  if (auto Buffer = Buffers.find(Path); Buffer != Buffers.end())
+    llvm::copy(Hidden, Buffer->second->getBufferStart());
+}
+
 void Disguises::note(const Diagnostic &Info) {
   if (!Info.hasSourceManager() || Info.getLocation().isInvalid())
     return;

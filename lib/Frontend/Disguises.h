@@ -14,6 +14,11 @@ class Disguises {
 public:
   explicit Disguises(const FileContents &Replaced) : Real(Replaced), Disguised(Replaced) {}
 
+  /// Sets the text of a file that is open in an editor, also for the parse in progress, in which
+  /// case it keeps its size. Its `#line` directives are hidden, as an editor counts real lines.
+  void retype(const std::string &Path, const std::string &Text);
+  llvm::StringRef real(const std::string &Path) const { return Real.at(Path); }
+
   /// Disguises the form that this diagnostic is about, if it is one of those.
   void note(const clang::Diagnostic &Info);
   /// Whether the last parse met forms that it had not disguised.

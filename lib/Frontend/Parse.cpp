@@ -1,4 +1,4 @@
-#include "Disguises.h"
+#include "Pause.h"
 
 #include "warpfit/Frontend/Dialect.h"
 #include "warpfit/Frontend/Unit.h"
@@ -10,6 +10,7 @@
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/Tooling/Tooling.h"
 #include "llvm/IR/LLVMContext.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 namespace warpfit {
 namespace {
@@ -18,9 +19,8 @@ using namespace clang;
 
 class Messages : public TextDiagnosticPrinter {
 public:
-  Messages(llvm::raw_ostream &Out, DiagnosticOptions &Options, std::string &FirstError,
-           Disguises &Files)
-      : TextDiagnosticPrinter(Out, Options), FirstError(FirstError), Files(Files) {}
+  Messages(llvm::raw_ostream &Out, DiagnosticOptions &Options, Disguises &Files)
+      : TextDiagnosticPrinter(Out, Options), Files(Files) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level, const Diagnostic &Info) override {
     TextDiagnosticPrinter::HandleDiagnostic(Level, Info);
@@ -29,11 +29,15 @@ public:
       SmallString<128> Text;
       Info.FormatDiagnostic(Text);
       FirstError = Text.str();
+      if (Info.hasSourceManager() && Info.getLocation().isValid())
+        FirstPlace = locate(Info.getSourceManager(), Info.getLocation());
     }
   }
 
+  std::string FirstError;
+  Location FirstPlace;
+
 private:
-  std::string &FirstError;
   Disguises &Files;
 };
 
@@ -51,8 +55,9 @@ public:
 /// Generates IR while it parses, then hands both over.
 class ParseAction : public ASTFrontendAction {
 public:
-  ParseAction(const Compilation &Job, Disguises &Files, llvm::function_ref<void(const Unit &)> Use)
-      : Job(Job), Files(Files), Use(Use) {}
+  ParseAction(const Compilation &Job, Disguises &Files, Pause &Paused,
+              llvm::function_ref<void(const Unit &)> Use)
+      : Job(Job), Files(Files), Paused(Paused), Use(Use) {}
 
 protected:
   bool BeginInvocation(CompilerInstance &Compiler) override {
@@ -70,6 +75,7 @@ protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef Name) override {
     recordInto(Log, Compiler.getPreprocessor());
+    pauseAfterIncludes(Compiler.getPreprocessor(), Files, Paused);
     std::unique_ptr<CodeGenerator> Created = CreateLLVMCodeGen(Compiler, Name, IRContext);
     Generator = Created.get();
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
@@ -89,36 +95,54 @@ protected:
 private:
   const Compilation &Job;
   Disguises &Files;
+  Pause &Paused;
   llvm::function_ref<void(const Unit &)> Use;
   llvm::LLVMContext IRContext;
   PreprocessorLog Log;
   CodeGenerator *Generator = nullptr;
 };
 
+/// Clang's driver refuses a source that is not on disk, before it knows of remapped files.
+IntrusiveRefCntPtr<llvm::vfs::FileSystem> withNewFiles(const Compilation &Job) {
+  auto Both =
+      llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+  auto New = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  for (const std::string &Path : llvm::make_first_range(Job.Unsaved))
+    if (!Both->exists(Path))
+      New->addFile(Path, 0, llvm::MemoryBuffer::getMemBuffer(""));
+  Both->pushOverlay(New);
+  return Both;
+}
+
 } // namespace
 
 char ParseError::ID;
 
 llvm::Error parse(const Compilation &Job, const FileContents &Replaced,
-                  llvm::function_ref<llvm::Error(const Unit &)> Use) {
+                  llvm::function_ref<llvm::Error(const Unit &)> Use, Pause Paused) {
   std::optional<llvm::Error> Outcome;
   auto Deliver = [&](const Unit &Parsed) { Outcome.emplace(Use(Parsed)); };
 
   Disguises Files(Replaced);
+  for (const auto &[Path, Text] : Job.Unsaved)
+    if (!Replaced.contains(Path))
+      Files.retype(Path, Text + std::string(Path == Paused.Path ? RoomToType : 0, ' '));
   while (true) {
-    std::string FirstError, AllErrors;
+    std::string AllErrors;
     llvm::raw_string_ostream Out(AllErrors);
     DiagnosticOptions Options;
-    Messages Printer(Out, Options, FirstError, Files);
-    auto Manager = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions());
-    tooling::ToolInvocation Invocation(
-        clangCommand(Job), std::make_unique<ParseAction>(Job, Files, Deliver), Manager.get());
+    Messages Printer(Out, Options, Files);
+    auto Manager = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), withNewFiles(Job));
+    tooling::ToolInvocation Invocation(clangCommand(Job),
+                                       std::make_unique<ParseAction>(Job, Files, Paused, Deliver),
+                                       Manager.get());
     Invocation.setDiagnosticConsumer(&Printer);
     Invocation.run();
     if (Outcome)
       return std::move(*Outcome);
     if (!Files.foundMore())
-      return llvm::make_error<ParseError>(FirstError, StringRef(AllErrors).rtrim().str());
+      return llvm::make_error<ParseError>(Printer.FirstError, Printer.FirstPlace,
+                                          StringRef(AllErrors).rtrim().str());
   }
 }
 

@@ -35,8 +35,8 @@ std::string Unit::symbolOf(const VarDecl &Variable) const {
   return Generator.GetMangledName(&Variable).str();
 }
 
-Location Unit::locate(SourceLocation At) const {
-  PresumedLoc Found = sources().getPresumedLoc(sources().getFileLoc(At));
+Location locate(const SourceManager &Sources, SourceLocation At) {
+  PresumedLoc Found = Sources.getPresumedLoc(Sources.getFileLoc(At));
   if (Found.isInvalid())
     return {};
   return {Found.getFilename(), Found.getLine(), Found.getColumn()};

@@ -28,6 +28,14 @@ struct Candidate {
     });
   }
 
+  bool isInFocus(const PassInput &Input) const {
+    return llvm::any_of(Instances, [&](const KernelSites &Each) {
+      return !Input.Wanted || llvm::any_of(Each.Findings, [&](const Finding &Found) {
+        return Input.isInFocus(Found.Where);
+      });
+    });
+  }
+
   void decline(const Refusal &Cause) {
     Code = {};
     IsDeclined = true;
@@ -201,6 +209,19 @@ llvm::Error vet(const Unit &Parsed, llvm::ArrayRef<Candidate *> Subjects, const 
   return vet(Parsed, Subjects.drop_front(Subjects.size() / 2), Earlier);
 }
 
+llvm::Error addVettedEdits(const PassInput &Input, std::vector<Candidate> &Candidates,
+                           EditSet &Edits) {
+  compareArchitectures(Input, Edits, Candidates);
+  std::vector<Candidate *> Prepared = prepareAll(Input, Candidates, Edits);
+  for (auto IsUnvetted = std::mem_fn(&Candidate::IsUnvetted); llvm::any_of(Prepared, IsUnvetted);
+       Prepared = prepareAll(Input, Candidates, Edits))
+    if (llvm::Error Failure =
+            vet(Input.Parsed, llvm::filter_to_vector(Prepared, IsUnvetted), Edits))
+      return Failure;
+  Edits = combinedEdits(Input.Parsed, Prepared, Edits);
+  return llvm::Error::success();
+}
+
 } // namespace
 
 llvm::Error runGathers(const PassInput &Input, PassResult &Result) {
@@ -209,15 +230,11 @@ llvm::Error runGathers(const PassInput &Input, PassResult &Result) {
   if (llvm::Error Failure = checkPromises(Input.Parsed))
     return Failure;
   std::vector<Candidate> Candidates = findCandidates(Input, Result.Edits);
-  compareArchitectures(Input, Result.Edits, Candidates);
-  std::vector<Candidate *> Prepared = prepareAll(Input, Candidates, Result.Edits);
-  for (auto IsUnvetted = std::mem_fn(&Candidate::IsUnvetted); llvm::any_of(Prepared, IsUnvetted);
-       Prepared = prepareAll(Input, Candidates, Result.Edits))
-    if (llvm::Error Failure =
-            vet(Input.Parsed, llvm::filter_to_vector(Prepared, IsUnvetted), Result.Edits))
-      return Failure;
-
-  Result.Edits = combinedEdits(Input.Parsed, Prepared, Result.Edits);
+  llvm::erase_if(Candidates, [&](const Candidate &Each) { return !Each.isInFocus(Input); });
+  if (!Input.Vets)
+    prepareAll(Input, Candidates, Result.Edits);
+  else if (llvm::Error Failure = addVettedEdits(Input, Candidates, Result.Edits))
+    return Failure;
   for (const Candidate &Each : Candidates)
     for (const KernelSites &Instance : Each.Instances)
       llvm::append_range(Result.Findings, Instance.Findings);

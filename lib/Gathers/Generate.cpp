@@ -192,7 +192,7 @@ llvm::Expected<Generated> generate(const Unit &Parsed, ArrayRef<KernelSites> Ins
     if (Each != "Staged" || Reads->CanStage)
       Choices += ", warpfit::" + Each.str();
   std::string Declarations = llvm::formatv(
-      "{0}namespace {{ // warpfit's copy of {1}. It does not follow later edits to {1}.{2}{0}"
+      "{0}{0}// warpfit's copy of {1}. It does not follow later edits to {1}.{0}namespace {{{2}{0}"
       "struct {3} : warpfit::Sites<{4}, {5}> {{};{0}} // namespace{6}",
       Text->Whole.newline(), Written.getName(), numberedLike(Parsed, Text->Whole, *Copy), Tag,
       Reads->Sites.size(), Reads->gathers(),

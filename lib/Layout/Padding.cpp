@@ -10,4 +10,8 @@ bool Padding::keepsWhole(unsigned Bytes, unsigned Alignment) const {
 
 std::string Padding::spelling() const { return llvm::formatv("warpfit::Pad<{0}, {1}>", Every, By); }
 
+std::string Padding::annotation() const {
+  return llvm::formatv("layout(pad, {0}, {1})", Every, By);
+}
+
 } // namespace warpfit

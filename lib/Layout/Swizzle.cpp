@@ -47,14 +47,23 @@ bool Swizzle::keepsWhole(unsigned Bytes, unsigned /*Alignment*/) const {
   return llvm::all_of(Fields, [=](const XorField &Field) { return (1U << Field.To) % Bytes == 0; });
 }
 
-std::string Swizzle::spelling() const {
-  if (Fields.empty())
-    return "warpfit::Plain";
+static std::string numbersOf(const Swizzle &Form) {
   auto Spell = [](const XorField &Field) {
     return llvm::formatv("{0}, {1}, {2}", Field.To, Field.From, Field.Bits).str();
   };
-  return (Mirrors ? "warpfit::Mirror<" : "warpfit::Xor<") +
-         llvm::join(llvm::map_range(Fields, Spell), ", ") + ">";
+  return llvm::join(llvm::map_range(Form.Fields, Spell), ", ");
+}
+
+std::string Swizzle::spelling() const {
+  if (Fields.empty())
+    return "warpfit::Plain";
+  return (Mirrors ? "warpfit::Mirror<" : "warpfit::Xor<") + numbersOf(*this) + ">";
+}
+
+std::string Swizzle::annotation() const {
+  if (Fields.empty())
+    return "off";
+  return (Mirrors ? "layout(mirror, " : "layout(xor, ") + numbersOf(*this) + ")";
 }
 
 } // namespace warpfit

@@ -1,6 +1,7 @@
 #include "warpfit/Layout/Wavefronts.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace warpfit {
 
@@ -66,6 +67,28 @@ Cost costOf(const WarpAccess &Access) {
       Total.add({.Wavefronts = Wavefronts, .Ideal = 1});
   }
   return Total;
+}
+
+std::vector<Wavefront> wavefrontsOf(const WarpAccess &Access) {
+  std::vector<Wavefront> Turns;
+  size_t PhaseStart = 0;
+  for (unsigned Lane = 0, Lanes = lanesPerPhase(Access); Lane < WarpSize; ++Lane) {
+    if (Lane % Lanes == 0)
+      PhaseStart = Turns.size();
+    if (!Access.isActive(Lane))
+      continue;
+    uint32_t Word = Access.Offsets[Lane] / BankBytes;
+    auto CanJoin = [&](const Wavefront &Turn) {
+      uint32_t Served = Turn[Word % BankCount];
+      return Served == 0 || (Access.Kind != AccessKind::Atomic &&
+                             Access.Offsets[std::countr_zero(Served)] / BankBytes == Word);
+    };
+    auto Found = std::find_if(Turns.begin() + PhaseStart, Turns.end(), CanJoin);
+    Wavefront &Turn = Found == Turns.end() ? Turns.emplace_back() : *Found;
+    for (unsigned Byte = 0; Byte < Access.Bytes; Byte += BankBytes)
+      Turn[(Word + (Byte / BankBytes)) % BankCount] |= 1U << Lane;
+  }
+  return Turns;
 }
 
 } // namespace warpfit

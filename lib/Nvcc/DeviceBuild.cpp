@@ -7,7 +7,9 @@
 #include "warpfit/Nvcc/Stage.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 namespace warpfit {
 namespace {
@@ -34,12 +36,25 @@ llvm::Expected<std::vector<std::string>> keptFiles(const ScratchFolder &Scratch,
   return Texts;
 }
 
+/// A stage stands in for files that exist, so a source that was never saved is written out.
+llvm::Error writeNewSource(const ScratchFolder &Scratch, Compilation &Job, FileContents &Files) {
+  auto Source = Files.find(Job.Source);
+  if (Source == Files.end() || llvm::sys::fs::exists(Job.Source))
+    return llvm::Error::success();
+  Job.Flags.insert(Job.Flags.begin(), "-I" + llvm::sys::path::parent_path(Job.Source).str());
+  Job.Source = Scratch.file("unsaved.cu");
+  return writeFile(Job.Source, Files.extract(Source).mapped());
+}
+
 } // namespace
 
-llvm::Expected<DeviceBuild> buildDeviceCode(const Compilation &Job, const FileContents &Replaced) {
+llvm::Expected<DeviceBuild> buildDeviceCode(Compilation Job, FileContents Replaced) {
   llvm::Expected<ScratchFolder> Scratch = ScratchFolder::create();
   if (!Scratch)
     return Scratch.takeError();
+  Replaced.merge(Job.Unsaved);
+  if (llvm::Error Failure = writeNewSource(*Scratch, Job, Replaced))
+    return Failure;
   Stage Copies(Scratch->path(), Job.Source);
   std::vector<std::string> Variables;
   if (llvm::Error Failure = llvm::joinErrors(Copies.write(Replaced),

@@ -8,6 +8,10 @@
 
 namespace warpfit {
 
+std::string CompileCommand::sourcePath() const {
+  return realPath((std::filesystem::path(Folder) / Source).string());
+}
+
 static bool isNvcc(llvm::StringRef Word) {
   return llvm::is_contained({"nvcc", "warpfit-nvcc"}, llvm::sys::path::filename(Word));
 }
@@ -45,7 +49,7 @@ llvm::Expected<std::vector<CompileCommand>> readDatabase(const std::string &Buil
       Entry.Words.erase(Entry.Words.begin());
     if (Entry.Words.empty())
       continue;
-    std::string Real = realPath((std::filesystem::path(Entry.Folder) / Entry.Source).string());
+    std::string Real = Entry.sourcePath();
     Entry.IsAnalyzed = compilesCuda(Entry) && (Asked.empty() || Asked.contains(Real));
     if (Entry.IsAnalyzed)
       Missing.erase(Real);

@@ -1,5 +1,5 @@
-// Rewritten files as changes to those on disk.
 #include "warpfit/Nvcc/Process.h"
+#include "warpfit/Pipeline/Changes.h"
 #include "warpfit/Pipeline/Output.h"
 
 #include "clang/Tooling/ReplacementsYaml.h"
@@ -13,35 +13,24 @@ namespace warpfit {
 
 using llvm::StringRef;
 
-static llvm::Expected<std::string> diff(std::vector<std::string> Options, const std::string &Path,
-                                        StringRef Bytes) {
+static llvm::Expected<std::string> diff(std::vector<std::string> Options, StringRef Old,
+                                        StringRef New) {
   llvm::ErrorOr<std::string> Program = llvm::sys::findProgramByName("diff");
   if (!Program)
     return llvm::createStringError("this output needs the program 'diff'");
   llvm::Expected<ScratchFolder> Scratch = ScratchFolder::create();
-  if (llvm::Error Failure = Scratch ? writeFile(Scratch->file("new"), Bytes) : Scratch.takeError())
+  if (llvm::Error Failure = Scratch ? llvm::joinErrors(writeFile(Scratch->file("old"), Old),
+                                                       writeFile(Scratch->file("new"), New))
+                                    : Scratch.takeError())
     return Failure;
   Options.insert(Options.begin(), {*Program, "--text"});
-  Options.insert(Options.end(), {Path, Scratch->file("new")});
+  Options.insert(Options.end(), {Scratch->file("old"), Scratch->file("new")});
   llvm::Expected<ProcessResult> Run = runProcess(Options);
   if (!Run)
     return Run.takeError();
   if (Run->ExitCode > 1)
     return llvm::createStringError(Run->Output);
   return Run->Output;
-}
-
-llvm::Error printDiff(const FileContents &Files, llvm::raw_ostream &Out) {
-  for (const auto &[Path, Bytes] : Files) {
-    // The tab tells `patch` where a name with spaces ends.
-    std::string Label = std::filesystem::proximate(Path).string() + "\t";
-    llvm::Expected<std::string> Text =
-        diff({"--unified", "--label", Label, "--label", Label}, Path, Bytes);
-    if (!Text)
-      return Text.takeError();
-    Out << *Text;
-  }
-  return llvm::Error::success();
 }
 
 /// The `Count` lines that follow the first `Skipped`.
@@ -55,25 +44,55 @@ static StringRef linesOf(StringRef Text, StringRef Skipped, StringRef Count) {
   return From.drop_back(Skip(From, Count).size());
 }
 
+llvm::Expected<std::vector<Hunk>> hunksBetween(StringRef Old, StringRef New) {
+  llvm::Expected<std::string> Listed =
+      diff({"--unchanged-group-format=", "--changed-group-format=%de %dn %dE %dN;"}, Old, New);
+  if (!Listed)
+    return Listed.takeError();
+  std::vector<Hunk> Hunks;
+  for (StringRef Each : llvm::split(*Listed, ';'))
+    if (auto Numbers = llvm::to_vector(llvm::split(Each, ' ')); !Each.empty())
+      Hunks.push_back({linesOf(Old, Numbers[0], Numbers[1]), linesOf(New, Numbers[2], Numbers[3])});
+  return Hunks;
+}
+
+llvm::Expected<std::map<std::string, std::string>> unifiedDiffs(const FileContents &Files) {
+  std::map<std::string, std::string> Diffs;
+  for (const auto &[Path, Bytes] : Files) {
+    llvm::Expected<std::string> Old = readFile(Path);
+    llvm::Expected<std::string> Text = Old ? diff({"--unified"}, *Old, Bytes) : Old.takeError();
+    if (!Text)
+      return Text.takeError();
+    Diffs[Path] = StringRef(*Text).split('\n').second.split('\n').second;
+  }
+  return Diffs;
+}
+
+llvm::Error printDiff(const FileContents &Files, llvm::raw_ostream &Out) {
+  auto Diffs = unifiedDiffs(Files);
+  if (!Diffs)
+    return Diffs.takeError();
+  for (const auto &[Path, Hunks] : *Diffs) {
+    // The tab tells `patch` where a name with spaces ends.
+    std::string Label = std::filesystem::proximate(Path).string() + "\t\n";
+    Out << "--- " << Label << "+++ " << Label << Hunks;
+  }
+  return llvm::Error::success();
+}
+
 llvm::Expected<std::string> fixesAsYaml(const FileContents &Files) {
   clang::tooling::TranslationUnitReplacements Fixes;
   for (const auto &[Path, Bytes] : Files) {
-    std::string Original, Hunks;
-    if (llvm::Error Failure = llvm::joinErrors(
-            readFile(Path).moveInto(Original),
-            diff({"--unchanged-group-format=", "--changed-group-format=%de %dn %dE %dN;"}, Path,
-                 Bytes)
-                .moveInto(Hunks)))
-      return Failure;
-    for (StringRef Hunk : llvm::split(StringRef(Hunks).rtrim(';'), ';')) {
-      auto Numbers = llvm::to_vector(llvm::split(Hunk, ' '));
-      StringRef Old = linesOf(Original, Numbers[0], Numbers[1]);
-      StringRef New = linesOf(Bytes, Numbers[2], Numbers[3]);
+    llvm::Expected<std::string> Original = readFile(Path);
+    auto Hunks = Original ? hunksBetween(*Original, Bytes) : Original.takeError();
+    if (!Hunks)
+      return Hunks.takeError();
+    for (auto [Old, New] : *Hunks) {
       if (!llvm::json::isUTF8(New))
         return llvm::createFileError(
             Path,
             llvm::createStringError("YAML cannot hold its changed lines, which are not UTF-8"));
-      Fixes.Replacements.emplace_back(Path, Old.data() - Original.data(), Old.size(), New);
+      Fixes.Replacements.emplace_back(Path, Old.data() - Original->data(), Old.size(), New);
     }
   }
   std::string Yaml;

@@ -15,15 +15,23 @@ namespace {
 
 constexpr uint64_t MaxSourceMiB = 64;
 
-llvm::Error checkSource(const std::string &Path) {
+llvm::Error checkSize(uint64_t Bytes) {
+  if (Bytes > MaxSourceMiB << 20)
+    return llvm::createStringError("larger than the limit of " + llvm::Twine(MaxSourceMiB) +
+                                   " MiB");
+  return llvm::Error::success();
+}
+
+llvm::Error checkSource(const std::string &Path, const FileContents &Unsaved) {
+  if (auto Text = Unsaved.find(realPath(Path)); Text != Unsaved.end())
+    return checkSize(Text->second.size());
   llvm::sys::fs::file_status Status;
   if (std::error_code Failure = llvm::sys::fs::status(Path, Status))
     return llvm::errorCodeToError(Failure);
   if (!llvm::sys::fs::is_regular_file(Status))
     return llvm::createStringError("not a regular file");
-  if (Status.getSize() > MaxSourceMiB << 20)
-    return llvm::createStringError("larger than the limit of " + llvm::Twine(MaxSourceMiB) +
-                                   " MiB");
+  if (llvm::Error Failure = checkSize(Status.getSize()))
+    return Failure;
   llvm::Expected<std::string> Bytes = readFile(Path);
   if (Bytes && llvm::StringRef(*Bytes).contains('\0'))
     return llvm::createStringError(
@@ -60,6 +68,13 @@ std::set<std::string> deviceFilesOf(const Unit &Parsed) {
   return Files;
 }
 
+std::set<std::string> inputsOf(const Unit &Parsed) {
+  std::set<std::string> Files = {realPath(Parsed.job().Source)};
+  for (const Inclusion &Each : Parsed.log().Inclusions)
+    Files.insert(realPath(Each.File.getName()));
+  return Files;
+}
+
 llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
   std::vector<llvm::GlobPattern> Only, Skip;
   if (llvm::Error Failure = llvm::joinErrors(compile(Wanted.Only).moveInto(Only),
@@ -78,7 +93,9 @@ llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
                     return !llvm::is_contained(Wanted.Frozen, Path) &&
                            (!Copies || Copies->canCopy(Path));
                   },
-                  Wanted.StepLimit};
+                  Wanted.StepLimit,
+                  Wanted.Vets,
+                  Wanted.OnlyFixes};
   PassResult Result;
   // Gathers come last, because their kernels are copies of the ones with new layouts.
   for (auto [Which, Run] :
@@ -96,21 +113,21 @@ llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
   if (!Changed)
     return Changed.takeError();
   return Outcome{std::move(Result.Findings),
-                 Copies ? Copies->filesFor(*Changed) : std::move(*Changed), deviceFilesOf(Parsed)};
+                 Copies ? Copies->filesFor(*Changed) : std::move(*Changed), deviceFilesOf(Parsed),
+                 inputsOf(Parsed)};
 }
 
 llvm::Expected<Outcome> analyzeSource(const Request &Wanted) {
-  if (llvm::Error Failure = checkSource(Wanted.Source))
+  if (llvm::Error Failure = checkSource(Wanted.Source, Wanted.Unsaved))
     return Failure;
   llvm::Expected<Compilation> Job = resolveCompilation(Wanted.Source, Wanted.Flags);
   if (!Job)
     return Job.takeError();
+  Job->Unsaved = Wanted.Unsaved;
   Outcome Result;
-  if (llvm::Error Failure = parse(
-          *Job, {}, [&](const Unit &Parsed) { return runPasses(Wanted, Parsed).moveInto(Result); }))
-    return llvm::handleErrors(std::move(Failure), [](const ParseError &Error) {
-      return llvm::createStringError("it does not compile\n" + Error.message());
-    });
+  auto Run = [&](const Unit &Parsed) { return runPasses(Wanted, Parsed).moveInto(Result); };
+  if (llvm::Error Failure = parse(*Job, {}, Run, Wanted.Paused))
+    return Failure;
   return Result;
 }
 

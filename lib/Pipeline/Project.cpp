@@ -177,11 +177,8 @@ ProjectOutcome analyzeProject(llvm::ArrayRef<CompileCommand> Commands,
 
 llvm::Error stageOutcome(const Outcome &Result, const std::string &Root,
                          const std::string &Source) {
-  // The reader may be in another folder.
   std::vector<Finding> Findings = Result.Findings;
-  for (Finding &Each : Findings)
-    for (Location *Where : Each.places())
-      Where->File = Where->isKnown() ? realPath(Where->File) : "";
+  useRealPaths(Findings);
   std::string Json;
   llvm::raw_string_ostream Out(Json);
   printJson(Findings, Out);

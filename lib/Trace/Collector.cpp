@@ -155,9 +155,8 @@ void Collector::splitUnmerged(const Pending &Run, unsigned Start, unsigned Bytes
 void Collector::count(const Pending &Access) {
   const ProfiledAccess &Profiled = Access.Profiled;
   Tally &Sums = Tallies[Access.Region];
-  auto &[Count, Once] = Sums.Counts[{Profiled.Access, Profiled.PartBytes, Profiled.Parts}];
-  if (Count++ == 0) {
-    Once = costOf(Profiled.Access);
+  auto &Origins = Sums.Origins[{Profiled.Access, Profiled.PartBytes, Profiled.Parts}];
+  if (Origins.empty()) {
     for (uint32_t Rest = Profiled.Access.ActiveLanes; Rest != 0; Rest &= Rest - 1) {
       uint32_t Offset = Profiled.Access.Offsets[std::countr_zero(Rest)];
       unsigned End = llvm::divideCeil(Offset + Profiled.Access.Bytes, BankBytes);
@@ -165,21 +164,24 @@ void Collector::count(const Pending &Access) {
       Sums.Words.set(Offset / BankBytes, End);
     }
   }
-  if (Once.excess() == 0)
-    return;
-  ConflictSite &Site = Sums.Sites[Access.Instruction];
-  Site = {Access.Instruction, Site.Excess + Once.excess(),
-          std::max<unsigned>(Site.Degree, llvm::divideCeil(Once.Wavefronts, Once.Ideal)),
-          Access.Writes};
+  auto *Own = llvm::find_if(Origins, [&](const Origin &Each) {
+    return Each.Instruction == Access.Instruction && Each.Writes == Access.Writes;
+  });
+  ++(Own == Origins.end() ? Origins.emplace_back(Origin{Access.Instruction, Access.Writes}) : *Own)
+        .Count;
 }
 
 KernelTrace Collector::finish() {
   for (auto [Sums, Traced] : llvm::zip(Tallies, Result.Regions)) {
-    for (const auto &[Key, Seen] : Sums.Counts)
-      Traced.Accesses.push_back({std::get<0>(Key), std::get<1>(Key), std::get<2>(Key), Seen.first});
-    for (const ConflictSite &Site : llvm::make_second_range(Sums.Sites))
-      if (Site.Excess > Traced.Worst.Excess)
-        Traced.Worst = Site;
+    for (const auto &[Key, Origins] : Sums.Origins) {
+      uint64_t Count = 0;
+      for (const Origin &Each : Origins) {
+        Traced.Origins.push_back(
+            {Each.Instruction, Each.Writes, Traced.Accesses.size(), Each.Count});
+        Count += Each.Count;
+      }
+      Traced.Accesses.push_back({std::get<0>(Key), std::get<1>(Key), std::get<2>(Key), Count});
+    }
     Traced.Words = Sums.Words.count();
     Traced.End = Sums.Words.size() * BankBytes;
   }

@@ -6,7 +6,6 @@
 #include "warpfit/Trace/Trace.h"
 
 #include "llvm/ADT/BitVector.h"
-#include "llvm/ADT/MapVector.h"
 
 #include <map>
 
@@ -38,8 +37,7 @@ private:
   };
 
   struct Tally {
-    std::map<std::tuple<WarpAccess, unsigned, unsigned>, std::pair<uint64_t, Cost>> Counts;
-    llvm::MapVector<const llvm::Instruction *, ConflictSite> Sites;
+    std::map<std::tuple<WarpAccess, unsigned, unsigned>, llvm::SmallVector<Origin, 1>> Origins;
     llvm::BitVector Words;
   };
 

@@ -27,6 +27,7 @@ static unsigned checkEveryRow(const char *Path) {
       if (llvm::to_integer(Offset, Access.Offsets.at(Lane), 10))
         Access.ActiveLanes |= 1U << Lane;
     EXPECT_EQ(costOf(Access).Wavefronts, std::stoul(Cells[2].str())) << Row;
+    EXPECT_EQ(wavefrontsOf(Access).size(), costOf(Access).Wavefronts) << Row;
   }
   return Rows;
 }

@@ -1,75 +1,24 @@
+#include "Options.h"
+
 #include "warpfit/Nvcc/Process.h"
+#include "warpfit/Pipeline/Includers.h"
 #include "warpfit/Pipeline/Output.h"
-#include "warpfit/Pipeline/Project.h"
+#include "warpfit/Report/Explain.h"
+#include "warpfit/Report/Html.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/WithColor.h"
 
 namespace {
 
 using namespace warpfit;
-namespace cl = llvm::cl;
+using namespace options;
 
 enum ExitCode : uint8_t { Success = 0, HasFindings = 1, Failed = 2 };
-enum class Format : uint8_t { Text, Json, Sarif };
-
-cl::OptionCategory Category("warpfit options");
-cl::SubCommand Check("check", "Report bank conflicts and irregular reads");
-cl::SubCommand Rewrite("rewrite", "Fix them");
-cl::SubCommand Report("report", "Merge JSON reports, or folders of them, into one");
-cl::SubCommandGroup Both = {&Check, &Rewrite};
-cl::SubCommandGroup Reporting = {&Check, &Report};
-
-cl::opt<bool> PrintCflags("cflags", cl::desc("Print the flags that compile rewritten code"),
-                          cl::cat(Category));
-cl::opt<bool> PrintLibs("libs", cl::desc("Print nvcc's flags that link the runtime"),
-                        cl::cat(Category));
-
-cl::list<std::string> Sources(cl::Positional, cl::desc("FILE... [-- NVCC_FLAGS]"), cl::sub(Both),
-                              cl::sub(Report), cl::cat(Category));
-cl::opt<std::string>
-    BuildFolder("p", cl::desc("Take the sources and their flags from compile_commands.json here"),
-                cl::value_desc("folder"), cl::sub(Both), cl::cat(Category));
-cl::list<Pass> Passes("passes", cl::desc("The passes to run (default: both)"), cl::CommaSeparated,
-                      cl::values(clEnumValN(Pass::Banks, "banks", "shared-memory layouts"),
-                                 clEnumValN(Pass::Gathers, "gathers", "irregular reads")),
-                      cl::sub(Both), cl::cat(Category));
-cl::list<std::string> Only("only", cl::desc("Only the kernels whose name or file matches"),
-                           cl::value_desc("glob"), cl::sub(Both), cl::cat(Category));
-cl::list<std::string> Skip("skip", cl::desc("Not the kernels whose name or file matches"),
-                           cl::value_desc("glob"), cl::sub(Both), cl::cat(Category));
-cl::opt<uint64_t> StepLimit("step-limit",
-                            cl::desc("Warp instructions that one trace of a kernel may take"),
-                            cl::init(DefaultStepLimit), cl::sub(Both), cl::cat(Category));
-
-cl::opt<Format>
-    ReportFormat("format", cl::desc("The form of the report"),
-                 cl::values(clEnumValN(Format::Text, "text", "like a compiler's (default)"),
-                            clEnumValN(Format::Json, "json", "every finding, with its figures"),
-                            clEnumValN(Format::Sarif, "sarif", "for code-scanning services")),
-                 cl::sub(Reporting), cl::cat(Category));
-cl::opt<bool> FailOnFindings("fail-on-findings",
-                             cl::desc("Exit with 1 if anything is fixable or declined"),
-                             cl::sub(Reporting), cl::cat(Category));
-
-cl::opt<std::string> Output("o", cl::desc("Write the result here, and changed headers beside it"),
-                            cl::value_desc("file"), cl::sub(Rewrite), cl::cat(Category));
-cl::opt<bool> InPlace("i", cl::desc("Change the files in place"), cl::sub(Rewrite),
-                      cl::cat(Category));
-cl::opt<bool> ShowDiff("diff", cl::desc("Print a unified diff"), cl::sub(Rewrite),
-                       cl::cat(Category));
-cl::opt<std::string> FixesFile("export-fixes",
-                               cl::desc("Write the changes for clang-apply-replacements"),
-                               cl::value_desc("yaml"), cl::sub(Rewrite), cl::cat(Category));
-
-// These serve warpfit's own child processes.
-cl::opt<std::string> StageFolder("stage", cl::Hidden, cl::sub(Rewrite));
-cl::list<std::string> Frozen("freeze", cl::Hidden, cl::sub(Rewrite));
-cl::opt<bool> WithoutRuntime("without-runtime", cl::Hidden, cl::sub(Rewrite));
 
 void printBuildFlags() {
   std::vector<std::string> Words;
@@ -166,12 +115,74 @@ llvm::Expected<ProjectOutcome> readReports() {
   return All;
 }
 
-llvm::Expected<ExitCode> report(llvm::Expected<ProjectOutcome> All) {
+llvm::Expected<std::vector<MeasuredSite>> readRuntimeReports() {
+  std::vector<std::string> Files = RuntimeReports;
+  if (!Files.empty() && ReportFormat != Format::Html)
+    return llvm::createStringError("--runtime-report needs --format html");
+  if (std::string Named = llvm::sys::Process::GetEnv("WARPFIT_REPORT").value_or("");
+      Files.empty() && ReportFormat == Format::Html && llvm::sys::fs::exists(Named))
+    Files = {Named};
+  std::vector<MeasuredSite> All;
+  for (const std::string &Each : Files) {
+    llvm::Expected<std::vector<MeasuredSite>> Sites = readMeasurements(Each);
+    if (!Sites)
+      return Sites.takeError();
+    llvm::append_range(All, *Sites);
+  }
+  return All;
+}
+
+llvm::Expected<ExitCode> report(llvm::ArrayRef<std::string> Flags) {
+  llvm::Expected<std::vector<MeasuredSite>> Measured = readRuntimeReports();
+  if (!Measured)
+    return Measured.takeError();
+  llvm::Expected<ProjectOutcome> All = Check ? analyzeAll(Flags) : readReports();
   if (!All)
     return All.takeError();
-  constexpr std::array Printers = {printText, printJson, printSarif};
-  Printers[size_t(ReportFormat.getValue())](All->Findings, llvm::outs());
+  if (ReportFormat != Format::Html) {
+    constexpr std::array Printers = {printText, printJson, printSarif};
+    Printers[size_t(ReportFormat.getValue())](All->Findings, llvm::outs());
+  } else if (auto Diffs = unifiedDiffs(All->Files); !Diffs) {
+    return Diffs.takeError();
+  } else if (llvm::Error Failure = printHtml(
+                 {All->Findings, All->Sources, All->Errors, *Diffs, *Measured}, llvm::outs())) {
+    return Failure;
+  }
   return conclude(*All);
+}
+
+/// With a database, a header is explained through a source that includes it.
+llvm::Error takeIncluder(std::string &File) {
+  llvm::Expected<std::vector<CompileCommand>> Commands = readDatabase(BuildFolder, {});
+  if (!Commands)
+    return Commands.takeError();
+  sortByCloseness(*Commands, realPath(File));
+  if (const CompileCommand *Includer = commandThatReaches(realPath(File), *Commands))
+    File = Includer->sourcePath();
+  return llvm::Error::success();
+}
+
+llvm::Expected<ExitCode> explain(llvm::ArrayRef<std::string> Flags) {
+  if (Sources.size() != 1)
+    return llvm::createStringError("explain takes one FILE or FILE:LINE");
+  Location At{Sources.front()};
+  // A place that is copied from a diagnostic has a column too.
+  for (unsigned Number = 0;
+       !llvm::sys::fs::exists(At.File) &&
+       llvm::to_integer(llvm::StringRef(At.File).rsplit(':').second, Number, 10);)
+    At = {llvm::StringRef(At.File).rsplit(':').first.str(), Number};
+  Sources.front() = At.File;
+  if (!BuildFolder.empty())
+    if (llvm::Error Failure = takeIncluder(Sources.front()))
+      return Failure;
+  // A source stands for its headers too.
+  if (!At.isKnown() && realPath(Sources.front()) == realPath(At.File))
+    At = {};
+  llvm::Expected<ProjectOutcome> All = analyzeAll(Flags);
+  if (llvm::Error Failure =
+          All ? printExplanations(All->Findings, At, llvm::outs()) : All.takeError())
+    return Failure;
+  return Success;
 }
 
 llvm::Error deliver(const ProjectOutcome &All) {
@@ -202,9 +213,12 @@ llvm::Expected<ExitCode> run(llvm::ArrayRef<std::string> Flags) {
   if (Rewrite)
     return rewrite(Flags);
   if (Check || Report)
-    return report(Check ? analyzeAll(Flags) : readReports());
+    return report(Flags);
+  if (Explain)
+    return explain(Flags);
   if (!PrintCflags && !PrintLibs)
-    return llvm::createStringError("expected 'check', 'rewrite' or 'report'; see 'warpfit --help'");
+    return llvm::createStringError(
+        "expected 'check', 'rewrite', 'explain' or 'report'; see 'warpfit --help'");
   printBuildFlags();
   return Success;
 }

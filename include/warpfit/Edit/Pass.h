@@ -15,6 +15,11 @@ struct PassInput {
   /// Whether the output can hold a changed copy of the file at this real path.
   std::function<bool(llvm::StringRef)> CanEdit;
   uint64_t StepLimit = 0;
+  /// Without this, nothing is compiled. Findings are then forecasts, and come with no edits.
+  bool Vets = true;
+  std::optional<Focus> Wanted;
+
+  bool isInFocus(const Location &Where) const { return !Wanted || Wanted->contains(Where); }
 
   /// Refuses edits that reach a file which cannot be changed.
   llvm::Error checkEditable(const EditSet &Edits) const {

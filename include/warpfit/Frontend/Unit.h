@@ -2,6 +2,7 @@
 #pragma once
 
 #include "warpfit/Frontend/Index.h"
+#include "warpfit/Frontend/Parse.h"
 #include "warpfit/Frontend/PreprocessorLog.h"
 #include "warpfit/Nvcc/DeviceBuild.h"
 #include "warpfit/Report/Refusal.h"
@@ -18,6 +19,9 @@ struct Kernel {
   /// Whether an earlier run of warpfit wrote it.
   bool IsGenerated = false;
 };
+
+/// Inside a macro, this is where the text stands in a file: the argument or the expansion.
+Location locate(const clang::SourceManager &Sources, clang::SourceLocation At);
 
 class Unit {
 public:
@@ -37,8 +41,7 @@ public:
   llvm::ArrayRef<Kernel> kernels() const { return Kernels; }
   std::string symbolOf(const clang::VarDecl &Variable) const;
 
-  /// Inside a macro, this is where the text stands in a file: the argument or the expansion.
-  Location locate(clang::SourceLocation At) const;
+  Location locate(clang::SourceLocation At) const { return warpfit::locate(sources(), At); }
   Refusal refusal(Reason Why, const llvm::Twine &Subject, clang::SourceLocation At) const {
     return {Why, Subject.str(), locate(At)};
   }
@@ -56,26 +59,6 @@ private:
   Index Names;
   std::vector<Kernel> Kernels;
 };
-
-/// The source does not compile. The message is Clang's diagnostics.
-class ParseError : public llvm::ErrorInfo<ParseError> {
-public:
-  static char ID;
-
-  ParseError(std::string First, std::string All) : First(std::move(First)), All(std::move(All)) {}
-  const std::string &firstMessage() const { return First; }
-  void log(llvm::raw_ostream &Out) const override { Out << All; }
-  std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
-
-private:
-  std::string First;
-  std::string All;
-};
-
-/// Parses the device side, reading `Replaced` in place of the files on disk. The unit lives only
-/// as long as the call of `Use`.
-llvm::Error parse(const Compilation &Job, const FileContents &Replaced,
-                  llvm::function_ref<llvm::Error(const Unit &)> Use);
 
 /// Whether a declaration is part of warpfit's runtime headers.
 bool belongsToRuntime(const clang::Decl &Declared);

@@ -51,6 +51,7 @@ struct Swizzle {
   uint32_t storage(uint32_t Bytes) const;
   bool keepsWhole(unsigned Bytes, unsigned Alignment) const;
   std::string spelling() const;
+  std::string annotation() const;
   bool operator==(const Swizzle &) const = default;
 };
 
@@ -63,6 +64,7 @@ struct Padding {
   uint32_t storage(uint32_t Bytes) const { return place(Bytes - 1) + 1; }
   bool keepsWhole(unsigned Bytes, unsigned Alignment) const;
   std::string spelling() const;
+  std::string annotation() const;
   bool operator==(const Padding &) const = default;
 };
 
@@ -94,6 +96,10 @@ public:
   /// The C++ type that stands for this layout in rewritten code.
   std::string spelling() const {
     return std::visit([](const auto &Each) { return Each.spelling(); }, Form);
+  }
+  /// What dictates this layout, after `// warpfit:`.
+  std::string annotation() const {
+    return std::visit([](const auto &Each) { return Each.annotation(); }, Form);
   }
   bool operator==(const Layout &) const = default;
 

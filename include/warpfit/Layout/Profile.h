@@ -22,6 +22,9 @@ using Profile = std::vector<ProfiledAccess>;
 /// The cost of one execution. Without `Merges`, each part is an instruction of its own.
 Cost costOf(const ProfiledAccess &Profiled, const Layout &Arrangement, bool Merges = true);
 
+/// The instruction that makes the access or, where the layout takes it apart, the first of them.
+WarpAccess placed(const ProfiledAccess &Profiled, const Layout &Arrangement);
+
 Cost costOf(const Profile &Accesses, const Layout &Arrangement);
 
 } // namespace warpfit

@@ -4,6 +4,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <vector>
 
 namespace warpfit {
 
@@ -33,6 +34,9 @@ struct Cost {
 
   uint64_t excess() const { return Wavefronts - Ideal; }
 
+  /// The n of "n-way conflict".
+  unsigned degree() const { return Ideal == 0 ? 1 : (Wavefronts + Ideal - 1) / Ideal; }
+
   void add(const Cost &Other, uint64_t Times = 1) {
     Wavefronts += Other.Wavefronts * Times;
     Ideal += Other.Ideal * Times;
@@ -41,5 +45,11 @@ struct Cost {
 };
 
 Cost costOf(const WarpAccess &Access);
+
+/// For each bank, the lanes that it serves in one turn, a bit each.
+using Wavefront = std::array<uint32_t, BankCount>;
+
+/// An order in which the lanes can be served, in as many wavefronts as `costOf` counts.
+std::vector<Wavefront> wavefrontsOf(const WarpAccess &Access);
 
 } // namespace warpfit

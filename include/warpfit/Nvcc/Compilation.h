@@ -4,10 +4,14 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
+#include <map>
 #include <string>
 #include <vector>
 
 namespace warpfit {
+
+/// New contents of files, by path.
+using FileContents = std::map<std::string, std::string>;
 
 struct DeviceTarget {
   /// Such as "sm_90a".
@@ -21,6 +25,8 @@ struct Compilation {
   std::string Source;
   /// What `compileFlagsOf` keeps of the user's flags.
   std::vector<std::string> Flags;
+  /// What an editor holds in place of the files on disk, by real path.
+  FileContents Unsaved;
 
   std::string Toolkit;
   std::string HostCompiler;

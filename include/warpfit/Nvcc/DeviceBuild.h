@@ -3,12 +3,7 @@
 
 #include "warpfit/Nvcc/Compilation.h"
 
-#include <map>
-
 namespace warpfit {
-
-/// New contents of files, by path.
-using FileContents = std::map<std::string, std::string>;
 
 struct KernelResources {
   std::string Symbol;
@@ -39,7 +34,7 @@ struct DeviceBuild {
 };
 
 /// nvcc reads `Replaced` in place of the files on disk, by whatever route it reaches them.
-llvm::Expected<DeviceBuild> buildDeviceCode(const Compilation &Job, const FileContents &Replaced);
+llvm::Expected<DeviceBuild> buildDeviceCode(Compilation Job, FileContents Replaced);
 
 /// The source as it is. It is an error if nvcc cannot compile it.
 llvm::Expected<DeviceBuild> buildOriginal(const Compilation &Job);

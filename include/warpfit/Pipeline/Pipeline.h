@@ -1,7 +1,7 @@
 // The one call that every tool makes: a translation unit in, findings and rewritten files out.
 #pragma once
 
-#include "warpfit/Nvcc/DeviceBuild.h"
+#include "warpfit/Frontend/Parse.h"
 #include "warpfit/Report/Finding.h"
 #include "warpfit/Trace/Trace.h"
 
@@ -22,6 +22,13 @@ struct Request {
   std::optional<std::string> Output;
   /// The real paths of files that must not change.
   std::vector<std::string> Frozen;
+
+  /// What an editor holds in place of the files on disk, by real path.
+  FileContents Unsaved;
+  /// Without this, nothing is compiled. Findings are then forecasts, and no file changes.
+  bool Vets = true;
+  std::optional<Focus> OnlyFixes;
+  Pause Paused;
 };
 
 struct Outcome {
@@ -31,9 +38,11 @@ struct Outcome {
   FileContents Files;
   /// The real paths of the files that give this source device code.
   std::set<std::string> DeviceFiles;
+  /// The real paths of the source, and of all that the user's files include.
+  std::set<std::string> Inputs;
 };
 
-/// An error names the source and the cause.
+/// An error is an `llvm::FileError` that names the source, around the cause.
 llvm::Expected<Outcome> analyze(const Request &Wanted);
 
 } // namespace warpfit

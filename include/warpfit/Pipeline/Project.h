@@ -13,6 +13,9 @@ struct CompileCommand {
   std::vector<std::string> Words;
   /// Other sources matter only for the headers that they include.
   bool IsAnalyzed = true;
+
+  /// The source's real path.
+  std::string sourcePath() const;
 };
 
 /// The entries of `compile_commands.json` in a build folder. Those of nvcc are analyzed: all of

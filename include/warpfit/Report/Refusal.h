@@ -14,6 +14,7 @@ struct Location {
   unsigned Column = 0;
 
   bool isKnown() const { return Line != 0; }
+  auto operator<=>(const Location &) const = default;
 };
 
 enum class Reason : uint8_t {

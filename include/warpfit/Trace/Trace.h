@@ -41,16 +41,17 @@ struct Region {
   unsigned Bytes = 0;
 };
 
-struct ConflictSite {
+/// An instruction's share of one entry of a profile.
+struct Origin {
   const llvm::Instruction *Instruction = nullptr;
-  uint64_t Excess = 0;
-  unsigned Degree = 0;
   bool Writes = false;
+  size_t Entry = 0;
+  uint64_t Count = 0;
 };
 
 struct RegionTrace {
   Profile Accesses;
-  ConflictSite Worst;
+  std::vector<Origin> Origins;
   bool HasUntracedAccesses = false;
   /// The number of distinct words that were touched, and the end of the last.
   unsigned Words = 0;

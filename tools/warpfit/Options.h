@@ -1,0 +1,76 @@
+// The command line of `warpfit`.
+#pragma once
+
+#include "warpfit/Pipeline/Pipeline.h"
+
+#include "llvm/Support/CommandLine.h"
+
+namespace warpfit::options {
+
+namespace cl = llvm::cl;
+
+enum class Format : uint8_t { Text, Json, Sarif, Html };
+
+inline cl::OptionCategory Category("warpfit options");
+inline cl::SubCommand Check("check", "Report bank conflicts and irregular reads");
+inline cl::SubCommand Rewrite("rewrite", "Fix them");
+inline cl::SubCommand Explain("explain", "Draw the conflicts of FILE[:LINE], and compare layouts");
+inline cl::SubCommand Report("report", "Merge JSON reports, or folders of them, into one");
+inline cl::SubCommandGroup Analyzing = {&Check, &Rewrite, &Explain};
+inline cl::SubCommandGroup Reporting = {&Check, &Report};
+
+inline cl::opt<bool> PrintCflags("cflags", cl::desc("Print the flags that compile rewritten code"),
+                                 cl::cat(Category));
+inline cl::opt<bool> PrintLibs("libs", cl::desc("Print nvcc's flags that link the runtime"),
+                               cl::cat(Category));
+
+inline cl::list<std::string> Sources(cl::Positional, cl::desc("FILE... [-- NVCC_FLAGS]"),
+                                     cl::sub(Analyzing), cl::sub(Report), cl::cat(Category));
+inline cl::opt<std::string>
+    BuildFolder("p", cl::desc("Take the sources and their flags from compile_commands.json here"),
+                cl::value_desc("folder"), cl::sub(Analyzing), cl::cat(Category));
+inline cl::list<Pass> Passes("passes", cl::desc("The passes to run (default: both)"),
+                             cl::CommaSeparated,
+                             cl::values(clEnumValN(Pass::Banks, "banks", "shared-memory layouts"),
+                                        clEnumValN(Pass::Gathers, "gathers", "irregular reads")),
+                             cl::sub(Analyzing), cl::cat(Category));
+inline cl::list<std::string> Only("only", cl::desc("Only the kernels whose name or file matches"),
+                                  cl::value_desc("glob"), cl::sub(Analyzing), cl::cat(Category));
+inline cl::list<std::string> Skip("skip", cl::desc("Not the kernels whose name or file matches"),
+                                  cl::value_desc("glob"), cl::sub(Analyzing), cl::cat(Category));
+inline cl::opt<uint64_t>
+    StepLimit("step-limit", cl::desc("Warp instructions that one trace of a kernel may take"),
+              cl::init(DefaultStepLimit), cl::sub(Analyzing), cl::cat(Category));
+
+inline cl::opt<Format>
+    ReportFormat("format", cl::desc("The form of the report"),
+                 cl::values(clEnumValN(Format::Text, "text", "like a compiler's (default)"),
+                            clEnumValN(Format::Json, "json", "every finding, with its figures"),
+                            clEnumValN(Format::Sarif, "sarif", "for code-scanning services"),
+                            clEnumValN(Format::Html, "html", "one page, with bank maps and diffs")),
+                 cl::sub(Reporting), cl::cat(Category));
+inline cl::list<std::string>
+    RuntimeReports("runtime-report",
+                   cl::desc("Show in the page what a program wrote to its WARPFIT_REPORT"),
+                   cl::value_desc("json"), cl::sub(Reporting), cl::cat(Category));
+inline cl::opt<bool> FailOnFindings("fail-on-findings",
+                                    cl::desc("Exit with 1 if anything is fixable or declined"),
+                                    cl::sub(Reporting), cl::cat(Category));
+
+inline cl::opt<std::string> Output("o",
+                                   cl::desc("Write the result here, and changed headers beside it"),
+                                   cl::value_desc("file"), cl::sub(Rewrite), cl::cat(Category));
+inline cl::opt<bool> InPlace("i", cl::desc("Change the files in place"), cl::sub(Rewrite),
+                             cl::cat(Category));
+inline cl::opt<bool> ShowDiff("diff", cl::desc("Print a unified diff"), cl::sub(Rewrite),
+                              cl::cat(Category));
+inline cl::opt<std::string> FixesFile("export-fixes",
+                                      cl::desc("Write the changes for clang-apply-replacements"),
+                                      cl::value_desc("yaml"), cl::sub(Rewrite), cl::cat(Category));
+
+// These serve warpfit's own child processes.
+inline cl::opt<std::string> StageFolder("stage", cl::Hidden, cl::sub(Rewrite));
+inline cl::list<std::string> Frozen("freeze", cl::Hidden, cl::sub(Rewrite));
+inline cl::opt<bool> WithoutRuntime("without-runtime", cl::Hidden, cl::sub(Rewrite));
+
+} // namespace warpfit::options
