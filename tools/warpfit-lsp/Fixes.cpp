@@ -1,0 +1,182 @@
+#include "Fixes.h"
+
+#include "warpfit/Pipeline/Changes.h"
+#include "warpfit/Report/Explain.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace warpfit {
+namespace {
+
+namespace json = llvm::json;
+namespace lsp = llvm::lsp;
+using llvm::StringRef;
+
+json::Object actionOf(const std::string &Title) {
+  return json::Object{{"title", Title}, {"kind", "quickfix"}};
+}
+
+json::Object actionOf(const std::string &Title, const Fix &Later, bool IsPreferred = false) {
+  json::Array Places;
+  for (const Location &Each : Later.Wanted.Places)
+    Places.push_back(
+        json::Object{{"file", Each.File}, {"line", Each.Line}, {"column", Each.Column}});
+  json::Object Action = actionOf(Title);
+  Action["isPreferred"] = IsPreferred;
+  json::Object Data{
+      {"path", Later.Path}, {"version", Later.Version}, {"places", std::move(Places)}};
+  if (Later.Wanted.Swizzles)
+    Data["swizzles"] = *Later.Wanted.Swizzles;
+  Action["data"] = std::move(Data);
+  return Action;
+}
+
+json::Object switchOff(const Workspace &Open, const Finding &Found) {
+  SourceText Text = textOf(Open, Found.Where.File);
+  StringRef Line = Text.line(Found.Where.Line - 1);
+  lsp::WorkspaceEdit Edit;
+  Edit.changes[uriOf(Open, Found.Where.File).uri().str()] = {
+      {Text.rangeOf(Line.take_front(0)),
+       (Line.take_while(llvm::isSpace) + "// warpfit: off" + Text.newline()).str()}};
+  json::Object Action = actionOf("Turn warpfit off for '" + Found.Name + "'");
+  Action["edit"] = Edit;
+  return Action;
+}
+
+void addFixes(const Finding &Found, Fix Later, json::Array &Actions) {
+  Later.Wanted = {{Found.Where}};
+  if (!Found.Layout || !Found.Wavefronts)
+    return Actions.push_back(
+        actionOf("Reorganize the gathers of '" + Found.Kernel + "' at run time", Later, true));
+  auto Gain = [Before = Found.Wavefronts->Before](const Remedy &Layout) {
+    return llvm::formatv("{0} → {1} wavefronts{2}", Before, Layout.Wavefronts,
+                         Layout.ExtraBytes == 0 ? ""
+                                                : ", " + counted(Layout.ExtraBytes, "extra byte"))
+        .str();
+  };
+  Actions.push_back(actionOf(
+      "Give '" + Found.Name + "' the best layout (" + Gain(*Found.Layout) + ")", Later, true));
+  for (const Remedy &Other : Found.Alternatives)
+    if (Other.IsSwizzle != Found.Layout->IsSwizzle) {
+      Later.Wanted.Swizzles = Other.IsSwizzle;
+      return Actions.push_back(
+          actionOf("Give '" + Found.Name +
+                       (Other.IsSwizzle ? "' an XOR swizzle (" : "' padding (") + Gain(Other) + ")",
+                   Later));
+    }
+}
+
+/// Only what differs, which keeps the cursor in place and bytes that are not UTF-8 out of the edit.
+Hunk narrowed(Hunk Lines) {
+  auto &[Old, New] = Lines;
+  auto IsSafeCut = [](char Byte) { return llvm::isASCII(Byte) && Byte != '\r' && Byte != '\n'; };
+  size_t Same = std::ranges::mismatch(Old, New).in1 - Old.begin();
+  while (Same > 0 && !IsSafeCut(Old[Same - 1]))
+    --Same;
+  Old = Old.drop_front(Same);
+  New = New.drop_front(Same);
+  Same = std::mismatch(Old.rbegin(), Old.rend(), New.rbegin(), New.rend()).first - Old.rbegin();
+  while (Same > 0 && !IsSafeCut(Old[Old.size() - Same]))
+    --Same;
+  return {Old.drop_back(Same), New.drop_back(Same)};
+}
+
+llvm::Expected<std::vector<lsp::TextEdit>> editsFor(const std::string &Path, const SourceText &Text,
+                                                    StringRef Rewritten) {
+  llvm::Expected<std::string> New = polish(Path, Text.bytes(), Rewritten);
+  if (!New)
+    return New.takeError();
+  StringRef Before = Text.bytes(), After = *New;
+  constexpr StringRef ByteOrderMark = "\xEF\xBB\xBF";
+  if (Before.consume_front(ByteOrderMark))
+    After.consume_front(ByteOrderMark);
+  llvm::Expected<std::vector<Hunk>> Hunks = hunksBetween(Before, After);
+  if (!Hunks)
+    return Hunks.takeError();
+  std::vector<lsp::TextEdit> Edits;
+  for (const Hunk &Each : llvm::map_range(*Hunks, narrowed)) {
+    if (!json::isUTF8(Each.New))
+      return llvm::createStringError(Path + " is not UTF-8: open it in the editor first");
+    Edits.push_back({Text.rangeOf(Each.Old), Each.New.str()});
+  }
+  return Edits;
+}
+
+std::string messageOn(const Outcome &Result, const Focus &Wanted, bool AddsInclude) {
+  std::set<std::string> Sentences;
+  for (const Finding &Each : Result.Findings)
+    if (Each.Declined && Wanted.contains(Each.Where))
+      Sentences.insert("'" + Each.Name + "' is " + remarksOn(Each).back().Text + ".");
+  std::string Message = llvm::join(Sentences, " ");
+  if (AddsInclude)
+    Message += " From now on, build with warpfit-nvcc, or give nvcc the flags that "
+               "'warpfit --cflags --libs' prints.";
+  return StringRef(Message).trim().str();
+}
+
+llvm::Expected<json::Object> tryFix(const Settings &Given, const Workspace &Open,
+                                    const Fix &Asked) {
+  Request Wanted{.Unsaved = Open.texts(), .OnlyFixes = Asked.Wanted};
+  std::erase_if(Wanted.Unsaved, [&](const auto &File) {
+    return !Open.find(Asked.Path)->Latest.Inputs.contains(File.first);
+  });
+  llvm::Expected<Outcome> Result = analyzeOpenFile(Given, Asked.Path, Wanted);
+  if (!Result)
+    return Result.takeError();
+
+  lsp::WorkspaceEdit Edit;
+  bool AddsInclude = !Result->Files.empty();
+  for (const auto &[Path, Rewritten] : Result->Files) {
+    SourceText Text = textOf(Open, Path);
+    AddsInclude &= !Text.bytes().contains("<warpfit/");
+    if (llvm::Error Failure =
+            editsFor(Path, Text, Rewritten).moveInto(Edit.changes[uriOf(Open, Path).uri().str()]))
+      return Failure;
+  }
+  json::Object Made{{"message", asUtf8(messageOn(*Result, Asked.Wanted, AddsInclude))}};
+  if (!Edit.changes.empty())
+    Made["edit"] = Edit;
+  return Made;
+}
+
+} // namespace
+
+bool fromJSON(const json::Value &Json, Fix &Read, json::Path At) {
+  json::ObjectMapper Fields(Json, At);
+  return Fields && Fields.map("path", Read.Path) && Fields.map("version", Read.Version) &&
+         Fields.map("places", Read.Wanted.Places) && Fields.map("swizzles", Read.Wanted.Swizzles);
+}
+
+json::Array actionsFor(const Workspace &Open, const std::string &Path, lsp::Range Lines) {
+  View Shown(Open, Path);
+  Fix Later{Path, Open.find(Path)->Version};
+  json::Array Actions, Switches;
+  std::set<std::pair<Location, Status>> Offered;
+  for (const Finding *Each : Shown.findingsOn(Lines)) {
+    if (Offered.emplace(Each->Where, Each->Outcome).second && Each->Outcome == Status::Fixable)
+      addFixes(*Each, Later, Actions);
+    Switches.push_back(switchOff(Open, *Each));
+  }
+  for (const Finding *Each : Shown.findings())
+    if (Each->Outcome == Status::Fixable)
+      Later.Wanted.Places.push_back(Each->Where);
+  if (!Actions.empty())
+    Actions.push_back(actionOf("Fix everything in this file with warpfit", Later));
+
+  // Instantiations share their text, and a kernel's gathers are rewritten together.
+  json::Array Distinct;
+  std::set<std::optional<StringRef>> Titles;
+  for (const json::Value &Each : llvm::concat<json::Value>(Actions, Switches))
+    if (Titles.insert(Each.getAsObject()->getString("title")).second)
+      Distinct.push_back(Each);
+  return Distinct;
+}
+
+json::Object makeFix(const Settings &Given, const Workspace &Open, const Fix &Asked) {
+  llvm::Expected<json::Object> Made = tryFix(Given, Open, Asked);
+  return Made ? std::move(*Made)
+              : json::Object{{"message", asUtf8(llvm::toString(Made.takeError()))}};
+}
+
+} // namespace warpfit

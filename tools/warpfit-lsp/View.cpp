@@ -1,0 +1,200 @@
+#include "View.h"
+
+#include "warpfit/Report/Explain.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace warpfit {
+namespace {
+
+namespace lsp = llvm::lsp;
+using llvm::StringRef;
+
+constexpr size_t HoverRows = 8;
+constexpr size_t HoverInstantiations = 2;
+
+bool isOff(const Finding &Found) { return Found.Declined && Found.Declined->Why == Reason::Off; }
+bool isReported(const Finding &Found) { return Found.Outcome != Status::Clean && !isOff(Found); }
+
+/// One copy of the finding for each access in conflict, with that access as its worst.
+std::vector<Finding> byConflict(const Finding &Found) {
+  std::vector<Finding> Copies;
+  for (const AccessSite &Each : Found.Accesses)
+    if (Each.Excess > 0)
+      Copies.emplace_back(Found).Worst = {Each.Where, Each.Degree, Each.Writes};
+  return Copies.empty() ? std::vector{Found} : Copies;
+}
+
+lsp::DiagnosticSeverity severityOf(const Finding &Found) {
+  using enum lsp::DiagnosticSeverity;
+  if (Found.FoundBy == Pass::Gathers)
+    return Found.Declined ? Hint : Information;
+  return Found.Declined ? Information : Warning;
+}
+
+std::string paragraph(StringRef Words) {
+  std::string Markdown;
+  for (char Byte : Words) {
+    Markdown += StringRef("\\`*_[]<>&#|~!").contains(Byte) ? "\\" : "";
+    Markdown += Byte == '\n' ? ' ' : Byte;
+  }
+  return Markdown + "\n\n";
+}
+
+std::string hoverOf(const Finding &Found, const AccessSite *Pointed) {
+  std::vector<Remark> Remarks = remarksOn(Found);
+  const AccessSite *Drawn = Found.Accesses.empty() ? nullptr : &Found.Accesses.front();
+  if (Pointed && Pointed->Map)
+    Drawn = Pointed;
+  std::string Markdown;
+  if (Pointed && Pointed != Drawn)
+    Markdown += paragraph("Here: " + describe(Found, *Pointed) + ".");
+  if (const std::optional<BankMap> &Map = Drawn ? Drawn->Map : std::nullopt)
+    Markdown += paragraph(llvm::formatv("Line {0}, in '{1}': {2}.", Drawn->Where.Line, Found.Kernel,
+                                        describe(Found, *Drawn))
+                              .str()) +
+                "```text\n" + drawBankMap(*Map, HoverRows) + "```\n\n" + paragraph(legendOf(*Map));
+  else if (Found.Outcome != Status::Clean)
+    Markdown += paragraph(Remarks.front().Text);
+  for (const Remark &Each : llvm::drop_begin(Remarks))
+    Markdown += "- " + paragraph(Each.Text);
+  if (Found.HasUntracedAccesses)
+    Markdown += paragraph("Some addresses come from run-time data, and are not counted.");
+  return Markdown;
+}
+
+} // namespace
+
+SourceText textOf(const Workspace &Open, const std::string &Path) {
+  if (const Document *Own = Open.find(Path))
+    return SourceText(Own->Text);
+  return SourceText(llvm::expectedToOptional(readFile(Path)).value_or(""), /*IsFromDisk=*/true);
+}
+
+lsp::URIForFile uriOf(const Workspace &Open, const std::string &Path) {
+  if (const Document *Own = Open.find(Path))
+    return Own->Uri;
+  return llvm::expectedToOptional(lsp::URIForFile::fromFile(Path)).value_or(lsp::URIForFile());
+}
+
+View::View(const Workspace &Open, const std::string &Path)
+    : Open(Open), Path(Path), Text(textOf(Open, Path)) {
+  auto IsHere = [&](const auto &Placed) { return Placed.Where.File == Path; };
+  for (const auto &[Analyzed, Each] : Open.documents())
+    if (Analyzed == Path || !Open.find(Path))
+      for (const Finding &Found : Each.Latest.Findings)
+        if (IsHere(Found) || llvm::any_of(Found.Accesses, IsHere))
+          Findings.push_back(&Found);
+  llvm::sort(Findings, [](const Finding *A, const Finding *B) {
+    return std::tuple(B->wasted(), A->Where, A->Kernel) <
+           std::tuple(A->wasted(), B->Where, B->Kernel);
+  });
+}
+
+std::vector<const Finding *> View::findingsOn(lsp::Range Lines) const {
+  auto IsOn = [&](const Location &Where) {
+    return Where.File == Path && int(Where.Line) > Lines.start.line &&
+           int(Where.Line) <= Lines.end.line + 1;
+  };
+  auto ConflictsOn = [&](const AccessSite &Each) { return Each.Excess > 0 && IsOn(Each.Where); };
+  std::vector<const Finding *> Found;
+  for (const Finding *Each : Findings)
+    if (isReported(*Each) && (IsOn(Each->Where) || llvm::any_of(Each->Accesses, ConflictsOn)))
+      Found.push_back(Each);
+  return Found;
+}
+
+lsp::Diagnostic View::diagnosticOf(const Finding &Found) const {
+  std::vector<Remark> Remarks = remarksOn(Found);
+  lsp::Diagnostic Shown{.range = Text.accessAt(Remarks.front().Where),
+                        .severity = severityOf(Found),
+                        .source = "warpfit",
+                        .message =
+                            llvm::join(llvm::map_range(Remarks, std::mem_fn(&Remark::Text)), "; ")};
+  auto &Related = Shown.relatedInformation.emplace();
+  auto Relate = [&](const Location &Where, const std::string &Message) {
+    if (Where.isKnown() && Where != Remarks.front().Where)
+      Related.emplace_back(
+          lsp::Location(uriOf(Open, Where.File), textOf(Open, Where.File).wordAt(Where)), Message);
+  };
+  Relate(Found.Where, "'" + Found.Name + "' is declared here");
+  if (Found.Declined && Found.Declined->Where != Found.Where)
+    Relate(Found.Declined->Where, "this is what stands in the way");
+  return Shown;
+}
+
+std::vector<lsp::Diagnostic> View::diagnostics() const {
+  if (const Document *Own = Open.find(Path))
+    if (const std::optional<Remark> &Failure = Own->Latest.Failure) {
+      const Location &Where = Failure->Where;
+      bool IsHere = Where.File == Path;
+      // The compiler's own server reports the errors. This says only why the findings are gone.
+      return {{.range = Text.wordAt(IsHere ? Where : Location{Path, 1, 1}),
+               .severity = lsp::DiagnosticSeverity::Information,
+               .source = "warpfit",
+               .message = "not analyzed: " + Failure->Text +
+                          (IsHere || !Where.isKnown()
+                               ? ""
+                               : llvm::formatv(", at {0}:{1}", Where.File, Where.Line).str())}};
+    }
+  // Of the instantiations that share an access, the worst speaks for all.
+  std::map<std::pair<Location, std::string>, lsp::Diagnostic> ByPlace;
+  for (const Finding *Found : Findings)
+    if (isReported(*Found))
+      for (const Finding &Each : byConflict(*Found))
+        if (std::pair Key(remarksOn(Each).front().Where, Each.Name);
+            Key.first.File == Path && !ByPlace.contains(Key))
+          ByPlace[Key] = diagnosticOf(Each);
+  auto All = llvm::make_second_range(ByPlace);
+  return {All.begin(), All.end()};
+}
+
+std::optional<lsp::Hover> View::hoverAt(lsp::Position At) const {
+  struct Hit {
+    const Finding *Found;
+    const AccessSite *Site;
+    lsp::Range Range;
+  };
+  std::vector<Hit> Hits;
+  for (const Finding *Found : Findings) {
+    if (Found->Where.File == Path)
+      Hits.push_back({Found, nullptr, Text.wordAt(Found->Where)});
+    for (const AccessSite &Each : Found->Accesses)
+      if (Each.Where.File == Path && int(Each.Where.Line) == At.line + 1)
+        Hits.push_back({Found, &Each, Text.accessAt(Each.Where)});
+  }
+  llvm::erase_if(Hits, [&](const Hit &Each) { return !Each.Range.contains(At); });
+  if (Hits.empty())
+    return std::nullopt;
+
+  // In `a[b[i]]`, the inner access starts later.
+  lsp::Hover Shown(std::ranges::max(Hits, std::less(), &Hit::Range).Range);
+  Shown.contents.kind = lsp::MarkupKind::Markdown;
+  std::set<const Finding *> Described;
+  for (const Hit &Each : Hits)
+    if (Each.Range == Shown.range && Described.size() < HoverInstantiations &&
+        Described.insert(Each.Found).second)
+      Shown.contents.value += hoverOf(*Each.Found, Each.Site);
+  return Shown.contents.value.empty() ? std::nullopt : std::optional(Shown);
+}
+
+llvm::json::Array View::hintsIn(lsp::Range Wanted) const {
+  std::map<lsp::Position, std::pair<unsigned, std::string>> Worst;
+  for (const Finding *Found : Findings)
+    for (const AccessSite &Each : Found->Accesses)
+      if (Each.Where.File == Path && !isOff(*Found)) {
+        auto &Hint = Worst[Text.accessAt(Each.Where).end];
+        Hint = std::max(Hint, {Each.Degree, describe(*Found, Each)});
+      }
+  llvm::json::Array Hints;
+  for (const auto &[At, Hint] : Worst)
+    if (Wanted.start <= At && At <= Wanted.end)
+      Hints.push_back(llvm::json::Object{{"position", At},
+                                         {"label", std::to_string(Hint.first) + "-way"},
+                                         {"tooltip", Hint.second},
+                                         {"paddingLeft", true}});
+  return Hints;
+}
+
+} // namespace warpfit
