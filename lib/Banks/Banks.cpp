@@ -21,8 +21,7 @@ llvm::Error runBanks(const PassInput &Input, PassResult &Result) {
       return Input.isInFocus(Parsed.locate(Array->Variable->getLocation()));
     });
   });
-  for (Group &Each : Groups)
-    findCandidates(Input, Each);
+  findCandidates(Input, Groups);
   if (!Input.Vets)
     chooseUncompiled(Groups);
   else if (llvm::Error Failure = chooseLayouts(Input, Groups))

@@ -4,6 +4,8 @@
 
 #include "warpfit/Layout/Search.h"
 
+#include "llvm/Support/Parallel.h"
+
 namespace warpfit {
 namespace {
 
@@ -47,6 +49,7 @@ SearchSpace spaceOf(const Target &Subject) {
       Space.Bytes = std::max({Space.Bytes, Trace.End, Each.array().Bytes.Bytes});
     }
   }
+  llvm::append_range(Space.Strides, Subject.Found.TilePitches);
   return Space;
 }
 
@@ -71,24 +74,22 @@ std::string widestObject(const Uses &Found) {
              : "";
 }
 
-void findFor(const PassInput &Input, const Group &Owner, Target &Subject) {
-  const Uses &Found = Subject.Found;
-  auto IsLegal = [&](const Layout &Each) {
-    bool IsSwizzle = Each.swizzle() != nullptr;
-    return (!Input.Wanted || Input.Wanted->Swizzles.value_or(IsSwizzle) == IsSwizzle) &&
-           Found.allows(Each) && fitsInPlace(Subject, Each);
-  };
+bool isLegal(const PassInput &Input, const Target &Subject, const Layout &Arrangement) {
+  bool IsSwizzle = Arrangement.swizzle() != nullptr;
+  return (!Input.Wanted || Input.Wanted->Swizzles.value_or(IsSwizzle) == IsSwizzle) &&
+         Subject.Found.allows(Arrangement) && fitsInPlace(Subject, Arrangement);
+}
+
+void checkCandidates(const PassInput &Input, const Group &Owner, Target &Subject) {
   clang::SourceLocation At = Subject.Instances.front().array().Variable->getLocation();
-  SearchSpace Space = spaceOf(Subject);
-  llvm::append_range(Space.Strides, Found.TilePitches);
   if (std::optional<Layout> Dictated = dictatedLayout(Input.Parsed, Owner)) {
     Subject.IsDictated = true;
-    if (Dictated->isValid() && IsLegal(*Dictated))
+    if (Dictated->isValid() && isLegal(Input, Subject, *Dictated))
       Subject.Candidates = {*Dictated};
     else
       Subject.Declined = Input.Parsed.refusal(Reason::BadLayout, Dictated->spelling(), At);
-  } else if (Subject.Candidates = searchLayouts(Space, IsLegal); Subject.Candidates.empty()) {
-    Subject.Declined = Input.Parsed.refusal(Reason::NoLayout, widestObject(Found), At);
+  } else if (Subject.Candidates.empty()) {
+    Subject.Declined = Input.Parsed.refusal(Reason::NoLayout, widestObject(Subject.Found), At);
   }
   if (Owner.Found.Blocked) {
     Subject.Declined = Owner.Found.Blocked;
@@ -111,18 +112,28 @@ void findFor(const PassInput &Input, const Group &Owner, Target &Subject) {
 
 } // namespace
 
-void findCandidates(const PassInput &Input, Group &Arrays) {
-  bool IsDictated = dictatedLayout(Input.Parsed, Arrays).has_value();
-  auto NeedsWork = [&](const Target &Subject) {
-    return IsDictated || llvm::any_of(Subject.Instances, [](const Instance &Each) {
-             return Each.costUnder(Layout()).excess() > 0;
-           });
-  };
-  if (!Arrays.Found.Blocked && llvm::any_of(Arrays.Targets, NeedsWork))
-    Arrays.Found.Blocked = findHiddenUse(Input.Parsed, Arrays.Arrays, Arrays.Found);
-  for (Target &Subject : Arrays.Targets)
-    if (NeedsWork(Subject))
-      findFor(Input, Arrays, Subject);
+void findCandidates(const PassInput &Input, std::deque<Group> &Groups) {
+  auto HasConflict = [](const Instance &Each) { return Each.costUnder(Layout()).excess() > 0; };
+  std::vector<std::pair<const Group *, Target *>> Wanted;
+  std::vector<Target *> Searched;
+  for (Group &Owner : Groups) {
+    bool IsDictated = dictatedLayout(Input.Parsed, Owner).has_value();
+    for (Target &Subject : Owner.Targets)
+      if (IsDictated || llvm::any_of(Subject.Instances, HasConflict)) {
+        Wanted.emplace_back(&Owner, &Subject);
+        if (!IsDictated)
+          Searched.push_back(&Subject);
+      }
+    if (!Owner.Found.Blocked && !Wanted.empty() && Wanted.back().first == &Owner)
+      Owner.Found.Blocked = findHiddenUse(Input.Parsed, Owner.Arrays, Owner.Found);
+  }
+  // Of all this, only the search stays out of Clang, which is not safe across threads.
+  llvm::parallelForEach(Searched, [&](Target *Subject) {
+    Subject->Candidates = searchLayouts(
+        spaceOf(*Subject), [&](const Layout &Each) { return isLegal(Input, *Subject, Each); });
+  });
+  for (auto [Owner, Subject] : Wanted)
+    checkCandidates(Input, *Owner, *Subject);
 }
 
 } // namespace warpfit

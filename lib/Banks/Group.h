@@ -47,7 +47,7 @@ std::deque<Group> formGroups(const Unit &Parsed, const std::deque<SharedArray> &
                              const std::deque<KernelSurvey> &Surveys);
 
 /// Fills in the candidates of the targets that have a conflict, or says why they have none.
-void findCandidates(const PassInput &Input, Group &Arrays);
+void findCandidates(const PassInput &Input, std::deque<Group> &Groups);
 
 Finding findingOf(const Unit &Parsed, const Target &Subject, const Instance &Seen);
 

@@ -82,14 +82,14 @@ std::deque<KernelSurvey> surveyKernels(const PassInput &Input,
   if (Symbols.empty())
     return Surveys;
 
-  std::unique_ptr<llvm::Module> IR = optimizedModule(Parsed, Symbols);
+  OptimizedKernels IR(Parsed, Symbols);
   Locator Locate(Parsed);
   for (KernelSurvey &Survey : Surveys) {
     const Kernel &Subject = *Survey.Subject;
-    llvm::Function *Function = IR->getFunction(Subject.Symbol);
+    llvm::Function *Function = IR.find(Subject.Symbol);
     if (!Input.IsSelected(Subject))
       continue;
-    if (!Function || Function->isDeclaration()) {
+    if (!Function) {
       Survey.Blocked = Parsed.refusal(Reason::Unseen, "'" + Subject.Name + "'",
                                       Subject.Declaration->getLocation());
       continue;

@@ -138,10 +138,10 @@ llvm::Expected<Verdicts> Trials::run(llvm::ArrayRef<const Group *> Groups) {
   llvm::DenseMap<const KernelSurvey *, double> Added;
   llvm::Error Unparsed = parse(Job, *Files, [&](const Unit &Rewritten) {
     auditKernels(Rewritten, Changed, Symbols, Result);
-    std::unique_ptr<llvm::Module> IR = optimizedModule(Rewritten, Symbols);
+    OptimizedKernels IR(Rewritten, Symbols);
     for (const KernelSurvey *Survey : llvm::make_first_range(Changed))
-      Added[Survey] = addedOperations(*Survey, Tracer(*IR->getFunction(Survey->Subject->Symbol)),
-                                      Input.StepLimit);
+      Added[Survey] =
+          addedOperations(*Survey, Tracer(*IR.find(Survey->Subject->Symbol)), Input.StepLimit);
     return llvm::Error::success();
   });
   DeviceBuild Build;

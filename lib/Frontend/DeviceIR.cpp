@@ -1,13 +1,18 @@
 #include "warpfit/Frontend/DeviceIR.h"
 
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/Parallel.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
+
+#include <mutex>
 
 namespace warpfit {
 namespace {
@@ -15,9 +20,12 @@ namespace {
 using namespace llvm;
 
 std::unique_ptr<TargetMachine> targetFor(const Module &IR, StringRef Architecture) {
-  LLVMInitializeNVPTXTargetInfo();
-  LLVMInitializeNVPTXTarget();
-  LLVMInitializeNVPTXTargetMC();
+  static std::once_flag Registered;
+  std::call_once(Registered, [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+  });
   std::string Unused;
   const Target *Nvptx = TargetRegistry::lookupTarget(IR.getTargetTriple(), Unused);
   return std::unique_ptr<TargetMachine>(Nvptx->createTargetMachine(
@@ -138,11 +146,30 @@ std::unique_ptr<Module> auditedModule(const Unit &Parsed, ArrayRef<std::string> 
   return flatten(Parsed, prepare(withSimpleCopies(Parsed), Kernels, KeptCall));
 }
 
-std::unique_ptr<Module> optimizedModule(const Unit &Parsed, ArrayRef<std::string> Kernels) {
-  std::unique_ptr<Module> IR = prepare(withSimpleCopies(Parsed), Kernels);
-  runPasses(*IR, Parsed.job().architecture(),
-            "globaldce,always-inline,default<O3>,function(loop-simplify,lcssa)");
-  return IR;
+OptimizedKernels::OptimizedKernels(const Unit &Parsed, ArrayRef<std::string> Kernels)
+    : Shares(std::min<size_t>(Kernels.size(), parallel::strategy.compute_thread_count())) {
+  std::unique_ptr<Module> All = prepare(withSimpleCopies(Parsed), Kernels);
+  runPasses(*All, Parsed.job().architecture(), "globaldce");
+  std::string Bitcode;
+  raw_string_ostream Out(Bitcode);
+  WriteBitcodeToFile(*All, Out);
+  parallelFor(0, Shares.size(), [&](size_t Number) {
+    Share &Own = Shares[Number];
+    Own.IR = cantFail(parseBitcodeFile({Bitcode, ""}, Own.Context));
+    for (auto [Position, Symbol] : enumerate(Kernels))
+      if (Function *Kernel = Own.IR->getFunction(Symbol);
+          Kernel && Position % Shares.size() != Number)
+        Kernel->deleteBody();
+    runPasses(*Own.IR, Parsed.job().architecture(),
+              "globaldce,always-inline,default<O3>,function(loop-simplify,lcssa)");
+  });
+}
+
+Function *OptimizedKernels::find(StringRef Symbol) const {
+  for (const Share &Each : Shares)
+    if (Function *Kernel = Each.IR->getFunction(Symbol); Kernel && !Kernel->isDeclaration())
+      return Kernel;
+  return nullptr;
 }
 
 Location Locator::operator()(const Instruction &Instruction) {

@@ -22,9 +22,9 @@ std::vector<std::string> clangCommand(const Compilation &Job) {
       "clang++", "-fsyntax-only", "-x", "cuda", "--cuda-device-only", "--cuda-path=" + Job.Toolkit,
       "--cuda-gpu-arch=" + Job.architecture(), "-nocudalib", "-nocudainc",
       // By its path, because the user may have a header of that name.
-      "-include", Job.Toolkit + "/include/cuda.h", "-Xclang", "-target-sdk-version=12.9",
-      "-resource-dir", WARPFIT_CLANG_RESOURCES, "-O2", "-w", "-Wno-register",
-      "-Wno-c++11-narrowing", "-Wno-missing-template-arg-list-after-template-kw",
+      "-DWARPFIT_CUDA_H=\"" + Job.Toolkit + "/include/cuda.h\"", "-Xclang",
+      "-target-sdk-version=12.9", "-resource-dir", WARPFIT_CLANG_RESOURCES, "-O2", "-w",
+      "-Wno-register", "-Wno-c++11-narrowing", "-Wno-missing-template-arg-list-after-template-kw",
       "-Wno-reserved-user-defined-literal", "-ferror-limit=10", "-I",
       installedPath("share/warpfit/dialect"), "-include",
       installedPath("share/warpfit/dialect/nvcc-dialect.h")};

@@ -7,6 +7,7 @@
 
 #include <map>
 #include <optional>
+#include <queue>
 
 namespace warpfit {
 namespace {
@@ -23,6 +24,8 @@ constexpr size_t MaxResults = 3;
 struct Scored {
   Layout Arrangement;
   Cost Total;
+  /// Breaks the last ties.
+  std::string Spelling = Arrangement.spelling();
 };
 
 /// Fewer wavefronts, with those of conflicts counted twice, then fewer instructions, then the layout
@@ -40,8 +43,7 @@ auto rank(const Scored &Entry) {
 
 void sortByRank(std::vector<Scored> &Entries) {
   llvm::sort(Entries, [](const Scored &A, const Scored &B) {
-    return rank(A) != rank(B) ? rank(A) < rank(B)
-                              : A.Arrangement.spelling() < B.Arrangement.spelling();
+    return rank(A) != rank(B) ? rank(A) < rank(B) : A.Spelling < B.Spelling;
   });
 }
 
@@ -86,6 +88,10 @@ Profile sampleOf(const SearchSpace &Space) {
       Sample.back().Count *= Run;
     }
   }
+  auto Weight = [](const ProfiledAccess &Each) {
+    return costOf(Each.Access).excess() * Each.Count;
+  };
+  std::ranges::sort(Sample, std::greater(), Weight);
   return Sample;
 }
 
@@ -93,9 +99,22 @@ std::vector<Scored> rankOnSample(const SearchSpace &Space,
                                  llvm::function_ref<bool(const Layout &)> IsLegal) {
   Profile Sample = sampleOf(Space);
   std::vector<Scored> Entries;
+  std::map<std::pair<bool, bool>, std::priority_queue<uint64_t>> BestScores;
   auto Consider = [&](const Layout &Arrangement) {
-    if (Arrangement.isValid() && IsLegal(Arrangement))
-      Entries.push_back({Arrangement, costOf(Sample, Arrangement)});
+    if (!Arrangement.isValid() || !IsLegal(Arrangement))
+      return;
+    // Most layouts fall behind the finalists of their family after a few accesses.
+    std::priority_queue<uint64_t> &Best = BestScores[familyOf(Arrangement)];
+    Cost Total;
+    for (const ProfiledAccess &Each : Sample) {
+      Total.add(costOf(Each, Arrangement), Each.Count);
+      if (Best.size() == FinalistsPerFamily && Total.Wavefronts + Total.excess() > Best.top())
+        return;
+    }
+    Best.push(Total.Wavefronts + Total.excess());
+    if (Best.size() > FinalistsPerFamily)
+      Best.pop();
+    Entries.push_back({Arrangement, Total});
   };
   std::vector<XorField> Fields = xorFields(Space.Bytes);
   for (const XorField &Field : Fields)

@@ -30,8 +30,9 @@ unsigned mentions(StringRef Text, unsigned Operand) {
 } // namespace
 
 std::optional<AssemblyAccess> sharedAccessIn(StringRef Text) {
-  const llvm::Regex Instruction(R"(((ld|st)matrix|cp\.async\.c[ag]|(ld|st)(\.volatile)?\.shared))"
-                                R"(([^ [:space:]]*)[^[;]*\[ *\$\{?([0-9]+)\}? *\]([^;]*))");
+  static const llvm::Regex Instruction(
+      R"(((ld|st)matrix|cp\.async\.c[ag]|(ld|st)(\.volatile)?\.shared))"
+      R"(([^ [:space:]]*)[^[;]*\[ *\$\{?([0-9]+)\}? *\]([^;]*))");
   llvm::SmallVector<StringRef> Match;
   AssemblyAccess Access;
   if (!Instruction.match(Text, &Match) || !llvm::to_integer(Match[6], Access.Operand, 10) ||

@@ -6,7 +6,6 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/Regex.h"
 
 namespace warpfit {
 namespace {
@@ -66,19 +65,21 @@ Accesses ofAssembly(const CallBase &Call, const InlineAsm &Assembly) {
 
 /// The hardware moves a wmma tile in rows of 16 bytes, as it does for ldmatrix.
 Accesses ofTile(const CallBase &Call, StringRef Name) {
-  const Regex Form(
-      R"(wmma\.m([0-9]+)n([0-9]+)k([0-9]+)\.(load|store)\.([a-d])\.(row|col)\.stride\.[a-z]+([0-9]+))");
-  SmallVector<StringRef> Match;
+  // Such as llvm.nvvm.wmma.m16n16k16.load.a.row.stride.f16.p0
+  SmallVector<StringRef> Parts(drop_begin(split(Name, '.'), 3));
   unsigned M = 0, N = 0, K = 0, Bits = 0;
-  if (!Form.match(Name, &Match) || !to_integer(Match[1], M) || !to_integer(Match[2], N) ||
-      !to_integer(Match[3], K) || !to_integer(Match[7], Bits) || Bits < 8)
+  auto Takes = [&](StringRef Letter, unsigned &Size) {
+    return Parts[0].consume_front(Letter) && !Parts[0].consumeInteger(10, Size);
+  };
+  if (Parts.size() < 6 || Parts[4] != "stride" || !Takes("m", M) || !Takes("n", N) ||
+      !Takes("k", K) || !to_integer(Parts[5].drop_while(isAlpha), Bits) || Bits < 8)
     return {};
-  unsigned Rows = Match[5] == "b" ? K : M, Columns = Match[5] == "a" ? K : N;
-  if (Match[6] == "col")
+  unsigned Rows = Parts[2] == "b" ? K : M, Columns = Parts[2] == "a" ? K : N;
+  if (Parts[3] == "col")
     std::swap(Rows, Columns);
   return {{.Address = Call.getArgOperand(0),
            .Kind = AccessKind::Matrix,
-           .Writes = Match[4] == "store",
+           .Writes = Parts[1] == "store",
            .Bytes = WidestAccess,
            .TotalBytes = Columns * Bits / 8,
            .Stride = Call.getArgOperand(Call.arg_size() - 1),

@@ -110,8 +110,7 @@ std::string messageOn(const Outcome &Result, const Focus &Wanted, bool AddsInclu
       Sentences.insert("'" + Each.Name + "' is " + remarksOn(Each).back().Text + ".");
   std::string Message = llvm::join(Sentences, " ");
   if (AddsInclude)
-    Message += " From now on, build with warpfit-nvcc, or give nvcc the flags that "
-               "'warpfit --cflags --libs' prints.";
+    Message += " To build this, give nvcc what 'warpfit --cflags --libs' prints.";
   return StringRef(Message).trim().str();
 }
 

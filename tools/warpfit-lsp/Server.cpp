@@ -44,6 +44,8 @@ struct Pending {
   /// the result, or nothing after starting a fix.
   llvm::unique_function<std::optional<json::Value>(Pending &, const Untyped &Made)> Continue;
   std::unique_ptr<Fork> Fixer;
+  /// It follows the answer, because Neovim stands still while it shows a long one.
+  std::optional<lsp::ShowMessageParams> Notice;
 };
 
 class Server {
@@ -121,6 +123,8 @@ private:
       std::optional<json::Value> Result = Each.Continue(Each, Made);
       if (Result)
         Each.Answer(std::move(*Result));
+      if (const auto Notice = std::exchange(Each.Notice, std::nullopt))
+        Transport.notify("window/showMessage", *Notice);
       return Result.has_value();
     });
   }
@@ -274,15 +278,10 @@ private:
     if (!Asked || Asked->Version != Open.find(Own.Path)->Version)
       return false;
     if (llvm::Error Failure = Fork::create().moveInto(Own.Fixer))
-      tell(lsp::MessageType::Error, llvm::toString(std::move(Failure)));
+      Own.Notice.emplace(lsp::MessageType::Error, llvm::toString(std::move(Failure)));
     if (Own.Fixer && Own.Fixer->isChild())
       Own.Fixer->finish(makeFix(Given, Open, *Asked));
     return Own.Fixer != nullptr;
-  }
-
-  void tell(lsp::MessageType Kind, const llvm::Twine &Text) {
-    Transport.notify("window/showMessage",
-                     json::Object{{"type", int(Kind)}, {"message", ("warpfit: " + Text).str()}});
   }
 
   void codeActions(const lsp::CodeActionParams &Asked, Reply Answer) {
@@ -322,7 +321,8 @@ private:
                     .getAsString()
                     .value_or("the text has changed since that fix was offered");
             if (!Message.empty())
-              tell(IsMade ? lsp::MessageType::Info : lsp::MessageType::Warning, Message);
+              Own.Notice.emplace(IsMade ? lsp::MessageType::Info : lsp::MessageType::Warning,
+                                 Message.str());
             return Resolved;
           });
   }

@@ -11,19 +11,23 @@ namespace {
 namespace lsp = llvm::lsp;
 using llvm::StringRef;
 
-constexpr size_t HoverRows = 8;
+constexpr size_t HoverRows = 5;
 constexpr size_t HoverInstantiations = 2;
 
 bool isOff(const Finding &Found) { return Found.Declined && Found.Declined->Why == Reason::Off; }
 bool isReported(const Finding &Found) { return Found.Outcome != Status::Clean && !isOff(Found); }
 
-/// One copy of the finding for each access in conflict, with that access as its worst.
-std::vector<Finding> byConflict(const Finding &Found) {
+/// One copy of the finding for each conflict in the file, with that access as its worst. If all lie
+/// in other files, the declaration stands in for them.
+std::vector<Finding> byConflict(const Finding &Found, const std::string &Path) {
   std::vector<Finding> Copies;
   for (const AccessSite &Each : Found.Accesses)
-    if (Each.Excess > 0)
+    if (Each.Excess > 0 && Each.Where.File == Path)
       Copies.emplace_back(Found).Worst = {Each.Where, Each.Degree, Each.Writes};
-  return Copies.empty() ? std::vector{Found} : Copies;
+  if (Copies.empty())
+    if (std::optional<WorstAccess> &Worst = Copies.emplace_back(Found).Worst)
+      Worst->Where = Found.Where;
+  return Copies;
 }
 
 lsp::DiagnosticSeverity severityOf(const Finding &Found) {
@@ -119,6 +123,8 @@ lsp::Diagnostic View::diagnosticOf(const Finding &Found) const {
           lsp::Location(uriOf(Open, Where.File), textOf(Open, Where.File).wordAt(Where)), Message);
   };
   Relate(Found.Where, "'" + Found.Name + "' is declared here");
+  if (!Found.Accesses.empty() && Remarks.front().Where == Found.Where)
+    Relate(Found.Accesses.front().Where, "the worst access is here");
   if (Found.Declined && Found.Declined->Where != Found.Where)
     Relate(Found.Declined->Where, "this is what stands in the way");
   return Shown;
@@ -142,7 +148,7 @@ std::vector<lsp::Diagnostic> View::diagnostics() const {
   std::map<std::pair<Location, std::string>, lsp::Diagnostic> ByPlace;
   for (const Finding *Found : Findings)
     if (isReported(*Found))
-      for (const Finding &Each : byConflict(*Found))
+      for (const Finding &Each : byConflict(*Found, Path))
         if (std::pair Key(remarksOn(Each).front().Where, Each.Name);
             Key.first.File == Path && !ByPlace.contains(Key))
           ByPlace[Key] = diagnosticOf(Each);

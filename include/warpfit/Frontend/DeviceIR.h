@@ -3,7 +3,10 @@
 
 #include "warpfit/Frontend/Unit.h"
 
+#include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
+
+#include <deque>
 
 namespace warpfit {
 
@@ -17,8 +20,22 @@ std::unique_ptr<llvm::Module> auditedModule(const Unit &Parsed, llvm::ArrayRef<s
                                             llvm::StringRef KeptCall);
 
 /// Optimized and unrolled, which is close to what nvcc hands to ptxas.
-std::unique_ptr<llvm::Module> optimizedModule(const Unit &Parsed,
-                                              llvm::ArrayRef<std::string> Kernels);
+class OptimizedKernels {
+public:
+  OptimizedKernels(const Unit &Parsed, llvm::ArrayRef<std::string> Kernels);
+
+  /// Null for a kernel that has no body.
+  llvm::Function *find(llvm::StringRef Symbol) const;
+
+private:
+  /// Each thread optimizes its share of the kernels, and needs a context of its own.
+  struct Share {
+    llvm::LLVMContext Context;
+    std::unique_ptr<llvm::Module> IR;
+  };
+
+  std::deque<Share> Shares;
+};
 
 /// Finds the innermost place in the user's files that an instruction was inlined from.
 class Locator {

@@ -1,6 +1,8 @@
 // Clang reads this before the user's source, to close the gaps between its CUDA and nvcc's.
 #pragma clang system_header
 
+#include WARPFIT_CUDA_H
+
 // Clang's operator new needs these before the C++ library is first included.
 extern "C" __attribute__((device)) void *malloc(decltype(sizeof(0))) noexcept;
 extern "C" __attribute__((device)) void free(void *) noexcept;

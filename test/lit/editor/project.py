@@ -50,6 +50,13 @@ with Client() as editor:
     [conflict] = editor.open("src/new.cu", TRANSPOSE.replace("[32][32]", "[32][WIDTH]"))
     assert conflict["message"].startswith("2-way"), conflict
 
+    # A conflict in a header's function shows at the array too.
+    write("src/pick.h", "__device__ float pick(float (*from)[32]) { return from[threadIdx.x][0]; }")
+    text = '#include "pick.h"\n' + TRANSPOSE.replace(COLUMN_READ, "pick(tile)")
+    [conflict] = editor.open("src/caller.cu", text)
+    assert conflict["range"] == span(text, "tile[32][32]"), conflict
+    assert conflict["relatedInformation"][0]["location"]["uri"] == uri("src/pick.h")
+
     assert editor.open("src/plain.h", "Not CUDA, and nothing includes it.") == []
     assert len(editor.open("src/alone.cuh", TRANSPOSE)) == 1
 

@@ -1,0 +1,54 @@
+import * as vscode from "vscode";
+import { LanguageClient } from "vscode-languageclient/node";
+
+let client: LanguageClient | undefined;
+
+function createClient(watcher: vscode.FileSystemWatcher): LanguageClient {
+  const settings = vscode.workspace.getConfiguration("warpfit");
+  const buildFolder = settings.get<string>("buildFolder", "");
+  const server = {
+    command: settings.get<string>("path", "warpfit-lsp"),
+    args: [...(buildFolder ? ["-p", buildFolder] : []), "--", ...settings.get<string[]>("flags", [])],
+  };
+  return new LanguageClient("warpfit", server, {
+    documentSelector: [
+      { scheme: "file", language: "cuda-cpp" },
+      { scheme: "file", pattern: "**/*.{h,hh,hpp,hxx,inl}" },
+    ],
+    synchronize: { fileEvents: watcher },
+  });
+}
+
+async function restart(watcher: vscode.FileSystemWatcher): Promise<void> {
+  await deactivate();
+  client = createClient(watcher);
+  try {
+    await client.start();
+  } catch {
+    void vscode.window.showErrorMessage(
+      "warpfit-lsp did not start. Put it on your PATH, or name it in the setting warpfit.path.",
+    );
+  }
+}
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const watcher = vscode.workspace.createFileSystemWatcher(
+    "**/{compile_commands.json,*.cu,*.cuh,*.h,*.hh,*.hpp,*.hxx,*.inl}",
+  );
+  // Settings can change faster than a server starts.
+  let latest = restart(watcher);
+  const queueRestart = () => (latest = latest.then(() => restart(watcher)));
+  context.subscriptions.push(
+    watcher,
+    vscode.commands.registerCommand("warpfit.restart", queueRestart),
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration("warpfit")) await queueRestart();
+    }),
+  );
+  await latest;
+}
+
+export async function deactivate(): Promise<void> {
+  if (client?.isRunning()) await client.dispose();
+  client = undefined;
+}
