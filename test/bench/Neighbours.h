@@ -1,22 +1,12 @@
 // Lists of the nearest neighbours of random points in a cube, made on the device.
 #pragma once
 
-#include "Timing.h"
+#include "Random.h"
 
 #include <cmath>
 #include <numeric>
 
 constexpr int MaxNeighbours = 64;
-
-__host__ __device__ inline unsigned randomBits(unsigned Number) {
-  Number = (Number ^ Number >> 16) * 0x7feb352dU;
-  Number = (Number ^ Number >> 15) * 0x846ca68bU;
-  return Number ^ Number >> 16;
-}
-
-__device__ inline float randomFraction(unsigned Number) {
-  return float(randomBits(Number) >> 8) / float(1 << 24);
-}
 
 /// Space is cut into `Side` cubed cells of length 1.
 struct Cells {
@@ -31,8 +21,6 @@ struct Cells {
     return at(clamp(Point.x), clamp(Point.y), clamp(Point.z));
   }
 };
-
-__device__ inline int threadNumber() { return (blockIdx.x * blockDim.x) + threadIdx.x; }
 
 static __global__ void placePoints(float4 *Points, int Count, float Side) {
   if (unsigned I = threadNumber(); I < Count)
@@ -63,6 +51,18 @@ static __global__ void sortPoints(float4 *Sorted, Cells Space, const float4 *Poi
     Sorted[I] = Points[Space.Members[I]];
 }
 
+/// Atomics fill a cell in any order, and a simulation has to repeat bit for bit.
+// warpfit: off
+static __global__ void orderCells(Cells Space) {
+  if (int Cell = threadNumber(); Cell < Space.Side * Space.Side * Space.Side)
+    for (int First = Space.Starts[Cell], Next = First + 1; Next < Space.Starts[Cell + 1]; ++Next) {
+      int Point = Space.Members[Next], At = Next;
+      for (; At > First && Space.Members[At - 1] > Point; --At)
+        Space.Members[At] = Space.Members[At - 1];
+      Space.Members[At] = Point;
+    }
+}
+
 /// Keeps the closest candidates, in order.
 struct Closest {
   float Distances[MaxNeighbours];
@@ -82,19 +82,10 @@ struct Closest {
   }
 };
 
-// warpfit: off
-static __global__ void findNeighbours(int *List, Cells Space, const float4 *Points, int Count,
-                                      int Wanted) {
-  if (threadNumber() >= Count)
-    return;
-  int I = Space.Members[threadNumber()];
+/// Calls `Visit(J, squared distance)` for the other points in the cells around point I.
+template <class Visitor>
+__device__ void forEachNear(int I, Cells Space, const float4 *Points, Visitor Visit) {
   float4 Own = Points[I];
-  Closest Found;
-  Found.Wanted = Wanted;
-  for (int Each = 0; Each < Wanted; ++Each) {
-    Found.Distances[Each] = INFINITY;
-    Found.Points[Each] = I;
-  }
   for (int Z = Space.clamp(Own.z - 1); Z <= Space.clamp(Own.z + 1); ++Z)
     for (int Y = Space.clamp(Own.y - 1); Y <= Space.clamp(Own.y + 1); ++Y)
       for (int Entry = Space.Starts[Space.at(Space.clamp(Own.x - 1), Y, Z)];
@@ -102,10 +93,41 @@ static __global__ void findNeighbours(int *List, Cells Space, const float4 *Poin
         int J = Space.Members[Entry];
         float DX = Points[J].x - Own.x, DY = Points[J].y - Own.y, DZ = Points[J].z - Own.z;
         if (J != I)
-          Found.add(J, (DX * DX) + (DY * DY) + (DZ * DZ));
+          Visit(J, (DX * DX) + (DY * DY) + (DZ * DZ));
       }
+}
+
+// warpfit: off
+static __global__ void listClosest(int *List, Cells Space, const float4 *Points, int Count,
+                                   int Wanted) {
+  if (threadNumber() >= Count)
+    return;
+  int I = Space.Members[threadNumber()];
+  Closest Found;
+  Found.Wanted = Wanted;
+  for (int Each = 0; Each < Wanted; ++Each) {
+    Found.Distances[Each] = INFINITY;
+    Found.Points[Each] = I;
+  }
+  forEachNear(I, Space, Points, [&](int J, float Distance) { Found.add(J, Distance); });
   for (int Each = 0; Each < Wanted; ++Each)
     List[(size_t(Each) * Count) + I] = Found.Points[Each];
+}
+
+/// Those within a cutoff, as a simulation lists them. A point fills up its list with itself.
+// warpfit: off
+static __global__ void listWithinReach(int *List, Cells Space, const float4 *Points, int Count,
+                                       int Wanted) {
+  constexpr float SquaredReach = 0.68F;
+  if (threadNumber() >= Count)
+    return;
+  int I = Space.Members[threadNumber()], Found[MaxNeighbours], Listed = 0;
+  forEachNear(I, Space, Points, [&](int J, float Distance) {
+    if (Distance < SquaredReach && Listed < Wanted)
+      Found[Listed++] = J;
+  });
+  for (int Each = 0; Each < Wanted; ++Each)
+    List[(size_t(Each) * Count) + I] = Each < Listed ? Found[Each] : I;
 }
 
 /// Point i's kth neighbour is `List[k * Count + i]`. Ids are in no spatial order until `sort`.
@@ -127,7 +149,7 @@ public:
     rebuild();
   }
 
-  void rebuild() {
+  void rebuild(decltype(&listClosest) MakeLists = listClosest) {
     DeviceArray<int> Next(Starts.size());
     fillCells<<<blocksFor(Count), BlockThreads>>>(cells(), Next.data(), Points.data(), Count);
     std::vector<int> Sizes = Next.download();
@@ -135,8 +157,9 @@ public:
     Starts.upload(Sizes);
     Next.upload(Sizes);
     fillCells<<<blocksFor(Count), BlockThreads>>>(cells(), Next.data(), Points.data(), Count);
-    findNeighbours<<<blocksFor(Count), BlockThreads>>>(List.data(), cells(), Points.data(), Count,
-                                                       PerPoint);
+    orderCells<<<blocksFor(Starts.size()), BlockThreads>>>(cells());
+    MakeLists<<<blocksFor(Count), BlockThreads>>>(List.data(), cells(), Points.data(), Count,
+                                                  PerPoint);
     require(cudaDeviceSynchronize());
   }
 

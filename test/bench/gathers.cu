@@ -1,18 +1,9 @@
-// gathers [NAME...]: times plain gathering kernels with the runtime and without it, in one process.
-// The gathered array changes before every launch, and the two outputs must have the same bits.
+// Neighbour lists and tables. The gathered array changes before every launch.
+#include "Gathering.h"
 #include "Neighbours.h"
 
-#include <warpfit/runtime.h>
-
-#include <cstring>
-#include <functional>
-#include <string>
-
-__global__ void force(float4 *__restrict__ Out, const float4 *__restrict__ Points,
-                      const int *__restrict__ List, int Count, int PerPoint) {
-  int I = blockIdx.x * blockDim.x + threadIdx.x;
-  if (I >= Count)
-    return;
+__device__ __forceinline__ float4 forceOn(int I, const float4 *Points, const int *List, int Count,
+                                          int PerPoint) {
   float4 Own = Points[I], Sum = make_float4(0, 0, 0, 0);
   for (int Each = 0; Each < PerPoint; ++Each) {
     float4 Other = Points[List[Each * Count + I]];
@@ -26,7 +17,28 @@ __global__ void force(float4 *__restrict__ Out, const float4 *__restrict__ Point
       Sum.z += DZ * Scale;
     }
   }
-  Out[I] = Sum;
+  return Sum;
+}
+
+__global__ void force(float4 *__restrict__ Out, const float4 *__restrict__ Points,
+                      const int *__restrict__ List, int Count, int PerPoint) {
+  if (int I = blockIdx.x * blockDim.x + threadIdx.x; I < Count)
+    Out[I] = forceOn(I, Points, List, Count, PerPoint);
+}
+
+// warpfit: stable(List)
+__global__ void stableForce(float4 *__restrict__ Out, const float4 *__restrict__ Points,
+                            const int *__restrict__ List, int Count, int PerPoint) {
+  if (int I = blockIdx.x * blockDim.x + threadIdx.x; I < Count)
+    Out[I] = forceOn(I, Points, List, Count, PerPoint);
+}
+
+__device__ __forceinline__ float sumAround(int I, const float *Values, const int *List, int Count,
+                                           int PerPoint) {
+  float Sum = Values[I];
+  for (int Each = 0; Each < PerPoint; ++Each)
+    Sum += Values[List[Each * Count + I]];
+  return Sum;
 }
 
 /// With many rounds, arithmetic hides the gathers, so a plan that looks promising cannot win.
@@ -35,12 +47,17 @@ __global__ void mesh(float *Out, const float *Values, const int *List, int Count
   int I = blockIdx.x * blockDim.x + threadIdx.x;
   if (I >= Count)
     return;
-  float Sum = Values[I];
-  for (int Each = 0; Each < PerPoint; ++Each)
-    Sum += Values[List[Each * Count + I]];
+  float Sum = sumAround(I, Values, List, Count, PerPoint);
   for (int Each = 0; Each < Rounds; ++Each)
     Sum = fmaf(Sum, 0.999F, 0.01F);
   Out[I] = Sum;
+}
+
+// warpfit: stable(List)
+__global__ void stableMesh(float *Out, const float *Values, const int *List, int Count,
+                           int PerPoint) {
+  if (int I = blockIdx.x * blockDim.x + threadIdx.x; I < Count)
+    Out[I] = sumAround(I, Values, List, Count, PerPoint);
 }
 
 __global__ void lookUp(float *Out, const float *Table, const int *Keys, int Count) {
@@ -49,97 +66,87 @@ __global__ void lookUp(float *Out, const float *Table, const int *Keys, int Coun
     Out[I] = 2 * Table[Keys[I]];
 }
 
-__global__ void randomize(float *Values, int *Keys, unsigned Bound, int Count) {
-  int I = threadNumber();
-  if (Values && I < Count)
-    Values[I] = randomFraction(I);
-  if (Keys && I < Count)
+__global__ void drawKeys(int *Keys, unsigned Bound, int Count) {
+  if (int I = threadNumber(); I < Count)
     Keys[I] = int(randomBits(I) % Bound);
 }
 
-__global__ void flipLastBit(void *Word) { *static_cast<int *>(Word) ^= 1; }
+__global__ void advance(float4 *Points, const float4 *Forces, int Count) {
+  constexpr float Mobility = 1e-6F, MaxStep = 0.002F;
+  if (int I = threadNumber(); I < Count) {
+    Points[I].x += fminf(fmaxf(Mobility * Forces[I].x, -MaxStep), MaxStep);
+    Points[I].y += fminf(fmaxf(Mobility * Forces[I].y, -MaxStep), MaxStep);
+    Points[I].z += fminf(fmaxf(Mobility * Forces[I].z, -MaxStep), MaxStep);
+  }
+}
+
+// The macro keeps a launch and its untouched twin from drifting apart.
+#define LISTS(Out, In) Out.data(), In.data(), Near.List.data(), Near.Count, Near.PerPoint
 
 namespace {
 
-constexpr int Million = 1 << 20;
+struct Forces {
+  explicit Forces(int Count) : Near(Count, 64), Out(Count) {}
 
-struct Workload {
-  /// Changes the input, before each launch.
-  std::function<void()> Change;
-  std::function<void()> Original;
-  std::function<void()> Rewritten;
-  int Launches = 1000;
+  void change() const { flipLastBit<<<1, 1>>>(Near.Points.data()); }
+  void original() const {
+    // warpfit: off
+    force<<<blocksFor(Near.Count), BlockThreads>>>(LISTS(Out, Near.Points));
+  }
+  void rewritten() const {
+    force<<<blocksFor(Near.Count), BlockThreads>>>(LISTS(Out, Near.Points));
+  }
+  void stable() const {
+    stableForce<<<blocksFor(Near.Count), BlockThreads>>>(LISTS(Out, Near.Points));
+  }
+
+  Neighbours Near;
+  DeviceArray<float4> Out;
 };
 
-template <class Item> void compare(const Workload &Kernel, const DeviceArray<Item> &Out) {
-  auto StepOf = [&](const std::function<void()> &Launch) {
-    return [&] {
-      Kernel.Change();
-      Launch();
-    };
-  };
-  timeOf(3, StepOf(Kernel.Original));
-  double Before = timeOf(Kernel.Launches, StepOf(Kernel.Original));
-  double After = timeOf(Kernel.Launches, StepOf(Kernel.Rewritten));
-  int PerBatch = std::max(Kernel.Launches / 50, 1);
-  double SteadyBefore = steadyTimeOf(PerBatch, StepOf(Kernel.Original));
-  double SteadyAfter = steadyTimeOf(PerBatch, StepOf(Kernel.Rewritten));
+template <int Rounds = 0> struct Mesh {
+  Mesh(int Count, int PerPoint)
+      : Near(Count, PerPoint), Values(randomArray<float>(Count)), Out(Count) {}
 
-  std::vector<Item> Actual = Out.download();
-  require(cudaMemset(Out.data(), 0, Out.bytes()));
-  Kernel.Original();
-  bool IsSame = std::memcmp(Actual.data(), Out.download().data(), Out.bytes()) == 0;
-  std::printf("%9.1f %9.1f %7.2fx %7.2fx  %s\n", SteadyBefore, SteadyAfter,
-              SteadyBefore / SteadyAfter, Before / After, IsSame ? "same" : "DIFFERENT");
-  if (!IsSame)
-    std::exit(1);
-}
+  void change() const { flipLastBit<<<1, 1>>>(Values.data() + (Near.Count / 2)); }
+  void original() const {
+    // warpfit: off
+    mesh<Rounds><<<blocksFor(Near.Count), BlockThreads>>>(LISTS(Out, Values));
+  }
+  void rewritten() const {
+    mesh<Rounds><<<blocksFor(Near.Count), BlockThreads>>>(LISTS(Out, Values));
+  }
+  void stable() const { stableMesh<<<blocksFor(Near.Count), BlockThreads>>>(LISTS(Out, Values)); }
 
-/// `Adjust` may change what the workload does.
-using Adjustment = std::function<void(Neighbours &, Workload &)>;
+  Neighbours Near;
+  DeviceArray<float> Values, Out;
+};
 
-void runForce(int Count, const Adjustment &Adjust = {}) {
-  Neighbours Near(Count, 64);
-  DeviceArray<float4> Out(Count);
-  Workload Kernel = {[&] { flipLastBit<<<1, 1>>>(Near.Points.data()); },
-                     [&] {
-                       // warpfit: off
-                       force<<<blocksFor(Count), BlockThreads>>>(
-                           Out.data(), Near.Points.data(), Near.List.data(), Count, Near.PerPoint);
-                     },
-                     [&] {
-                       force<<<blocksFor(Count), BlockThreads>>>(
-                           Out.data(), Near.Points.data(), Near.List.data(), Count, Near.PerPoint);
-                     }};
-  if (Adjust)
-    Adjust(Near, Kernel);
-  compare(Kernel, Out);
-}
+enum Twist : uint8_t { Shuffled, Stable, Sorted, NewIndices, ThreeLaunches };
 
-template <int Rounds = 0> void runMesh(int Count, int PerPoint, const Adjustment &Adjust = {}) {
-  Neighbours Near(Count, PerPoint);
-  DeviceArray<float> Values(Count), Out(Count);
-  randomize<<<blocksFor(Count), BlockThreads>>>(Values.data(), nullptr, 0, Count);
-  Workload Kernel = {[&] { flipLastBit<<<1, 1>>>(Values.data() + (Count / 2)); },
-                     [&] {
-                       // warpfit: off
-                       mesh<Rounds><<<blocksFor(Count), BlockThreads>>>(
-                           Out.data(), Values.data(), Near.List.data(), Count, PerPoint);
-                     },
-                     [&] {
-                       mesh<Rounds><<<blocksFor(Count), BlockThreads>>>(
-                           Out.data(), Values.data(), Near.List.data(), Count, PerPoint);
-                     }};
-  if (Adjust)
-    Adjust(Near, Kernel);
-  compare(Kernel, Out);
+/// The limit is the original, on the same points sorted by cell.
+template <class Problem> void runLists(Problem Data, Twist How = Shuffled) {
+  Workload Kernel = {[&] { Data.change(); }, [&] { Data.original(); },
+                     [&] { How == Stable ? Data.stable() : Data.rewritten(); }};
+  if (How == Sorted)
+    Data.Near.sort();
+  if (How == NewIndices)
+    Kernel.Change = [&] { flipLastBit<<<1, 1>>>(Data.Near.List.data()); };
+  if (How == ThreeLaunches)
+    Kernel.Launches = 3;
+  Row Times;
+  compare(Kernel, Data.Out, Times);
+  if (How == Shuffled || How == Stable) {
+    Data.Near.sort();
+    Times.measure(20, {{"limit sorted", Kernel.Original}}, Kernel.Change);
+  }
 }
 
 void runTable(int Count, int Length, bool Changes, int Launches = 1000) {
-  DeviceArray<float> Table(Length), Out(Count);
+  DeviceArray<float> Table = randomArray<float>(Length), Out(Count);
   DeviceArray<int> Keys(Count);
-  randomize<<<blocksFor(Length), BlockThreads>>>(Table.data(), nullptr, 0, Length);
-  randomize<<<blocksFor(Count), BlockThreads>>>(nullptr, Keys.data(), Length, Count);
+  drawKeys<<<blocksFor(Count), BlockThreads>>>(Keys.data(), Length, Count);
+  Row Times;
   compare(
       {[&] {
          if (Changes)
@@ -153,63 +160,75 @@ void runTable(int Count, int Length, bool Changes, int Launches = 1000) {
          lookUp<<<blocksFor(Count), BlockThreads>>>(Out.data(), Table.data(), Keys.data(), Count);
        },
        Launches},
-      Out);
+      Out, Times);
 }
 
-void sortIds(Neighbours &Near, Workload & /*Kernel*/) { Near.sort(); }
-
-void shorten(Neighbours & /*Near*/, Workload &Kernel) { Kernel.Launches = 3; }
-
-void changeIndices(Neighbours &Near, Workload &Kernel) {
-  Kernel.Change = [&] { flipLastBit<<<1, 1>>>(Near.List.data()); };
-}
-
-/// The points drift, and the lists follow every 50 steps. Two lists made in advance take turns, so
-/// that making them is not timed.
-void rebuildLists(Neighbours &Near, Workload &Kernel) {
-  auto Lists = std::make_shared<DeviceArray<int>>(2 * Near.List.size());
-  for (size_t Each : {0, 1}) {
-    movePoints<<<blocksFor(Near.Count), BlockThreads>>>(Near.Points.data(), Near.Count, 0.2F, Each);
-    Near.rebuild();
-    require(cudaMemcpy(Lists->data() + (Each * Near.List.size()), Near.List.data(),
-                       Near.List.bytes(), cudaMemcpyDeviceToDevice));
-  }
-  Kernel.Change = [&Near, Lists, Step = 0, Move = Kernel.Change]() mutable {
-    Move();
-    if (++Step % 50 == 0)
-      cudaMemcpyAsync(Near.List.data(), Lists->data() + (Step / 50 % 2 * Near.List.size()),
-                      Near.List.bytes(), cudaMemcpyDeviceToDevice);
+/// Particles feel their forces and diffuse. Everything is timed, the making of lists too.
+void simulate(Twist Start) {
+  constexpr int Steps = 1000, StepsPerList = 50;
+  constexpr float Jitter = 0.05F;
+  Row Times;
+  auto Run = [&](const char *Name, void (Forces::*Evaluate)() const) {
+    Forces Data(4 * Million);
+    Neighbours &Near = Data.Near;
+    if (Start == Sorted)
+      Near.sort();
+    int Step = 0;
+    double Time = timeOf(Steps, [&] {
+      if (Step++ % StepsPerList == 0)
+        Near.rebuild(listWithinReach);
+      (Data.*Evaluate)();
+      advance<<<blocksFor(Near.Count), BlockThreads>>>(Near.Points.data(), Data.Out.data(),
+                                                       Near.Count);
+      movePoints<<<blocksFor(Near.Count), BlockThreads>>>(Near.Points.data(), Near.Count, Jitter,
+                                                          Step);
+    });
+    Times.add(Name, Time / Steps);
+    return Near.Points.download();
   };
+  std::vector<float4> Expected = Run("original", &Forces::original);
+  expect(haveSameBits(Expected, Run("warpfit", &Forces::rewritten)), "warpfit");
+}
+
+/// What a forced plan adds to the first launches: the survey, the recording and the build.
+template <class Problem> void plan(const Problem &Data) {
+  constexpr int Launches = 4;
+  setenv("WARPFIT_STRATEGY", "share", /*replace=*/0);
+  setenv("WARPFIT_MEMORY", "32G", /*replace=*/0);
+  Work Original = [&] { Data.original(); }, Rewritten = [&] { Data.rewritten(); };
+  Row Times;
+  Times.measure(3, {{"original", Original}});
+  double First = timeOf(Launches, Rewritten);
+  expect(haveSameBits(resultOf(Rewritten, Data.Out), resultOf(Original, Data.Out)), "warpfit");
+  Times.add("planning", First - timeOf(Launches, Rewritten));
 }
 
 } // namespace
 
-int main(int Words, char **Wanted) {
-  const std::vector<std::pair<std::string, std::function<void()>>> All = {
-      {"force-4M", [] { runForce(4 * Million); }},
-      {"force-1M", [] { runForce(Million); }},
-      {"mesh-4M", [] { runMesh(4 * Million, 16); }},
-      {"mesh-16M", [] { runMesh(16 * Million, 6); }},
-      {"force-256K", [] { runForce(Million / 4); }},
-      {"mesh-1M", [] { runMesh(Million, 16); }},
-      {"table-1024MB", [] { runTable(64 * Million, 256 * Million, true); }},
-      {"table-128MB", [] { runTable(64 * Million, 32 * Million, true); }},
-      {"table-64MB", [] { runTable(64 * Million, 16 * Million, true); }},
-      {"table-64MB-constant", [] { runTable(64 * Million, 16 * Million, false); }},
-      {"table-4MB", [] { runTable(64 * Million, Million, true); }},
-      {"force-4M-rebuilt", [] { runForce(4 * Million, rebuildLists); }},
-      {"force-4M-sorted", [] { runForce(4 * Million, sortIds); }},
-      {"mesh-4M-sorted", [] { runMesh(4 * Million, 16, sortIds); }},
-      {"mesh-4M-busy", [] { runMesh<4000>(4 * Million, 16); }},
-      {"force-4M-new-indices", [] { runForce(4 * Million, changeIndices); }},
-      {"force-4M-3-launches", [] { runForce(4 * Million, shorten); }},
-      {"tiny", [] { runTable(32, 32, false, 100'000); }}};
-  std::printf("%-22s %9s %9s %8s %8s\n", "us a launch", "original", "warpfit", "steady", "whole");
-  for (const auto &[Name, Run] : All)
-    if (Words == 1 || std::find(Wanted, Wanted + Words, Name) != Wanted + Words) {
-      std::printf("%-22s ", Name.c_str());
-      Run();
-      std::fflush(stdout);
-      warpfit::releaseMemory();
-    }
+int main(int Count, char **Words) {
+  runNamed({{"force-4M", [] { runLists(Forces(4 * Million)); }},
+            {"force-1M", [] { runLists(Forces(Million)); }},
+            {"force-256K", [] { runLists(Forces(Million / 4)); }},
+            {"mesh-16M", [] { runLists(Mesh<>(16 * Million, 6)); }},
+            {"mesh-4M", [] { runLists(Mesh<>(4 * Million, 16)); }},
+            {"mesh-1M", [] { runLists(Mesh<>(Million, 16)); }},
+            {"force-4M-stable", [] { runLists(Forces(4 * Million), Stable); }},
+            {"mesh-4M-stable", [] { runLists(Mesh<>(4 * Million, 16), Stable); }},
+            {"table-1024MB", [] { runTable(64 * Million, 256 * Million, true); }},
+            {"table-64MB", [] { runTable(64 * Million, 16 * Million, true); }},
+            {"table-64MB-constant", [] { runTable(64 * Million, 16 * Million, false); }},
+            {"particles-shuffled", [] { simulate(Shuffled); }},
+            {"particles-diffusing", [] { simulate(Sorted); }},
+            {"table-4MB", [] { runTable(64 * Million, Million, true); }},
+            {"force-4M-sorted", [] { runLists(Forces(4 * Million), Sorted); }},
+            {"mesh-4M-sorted", [] { runLists(Mesh<>(4 * Million, 16), Sorted); }},
+            {"mesh-4M-busy", [] { runLists(Mesh<4000>(4 * Million, 16)); }},
+            {"force-4M-new-indices", [] { runLists(Forces(4 * Million), NewIndices); }},
+            {"force-4M-3-launches", [] { runLists(Forces(4 * Million), ThreeLaunches); }},
+            {"tiny", [] { runTable(32, 32, false, 100'000); }},
+            {"planning-force-4M", [] { plan(Forces(4 * Million)); }},
+            {"planning-mesh-0.4M", [] { plan(Mesh<>(4 * Million / 10, 16)); }},
+            {"planning-mesh-4M", [] { plan(Mesh<>(4 * Million, 16)); }},
+            {"planning-mesh-40M", [] { plan(Mesh<>(40 * Million, 16)); }}},
+           Count, Words);
 }
