@@ -23,6 +23,7 @@ warpfit_layer(Edit Frontend)
 warpfit_layer(Banks Edit Trace)
 warpfit_layer(Gathers Edit)
 warpfit_layer(Pipeline Banks Gathers)
+warpfit_layer(Tune Pipeline)
 
 target_compile_definitions(warpfitReport PRIVATE WARPFIT_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(warpfitNvcc PRIVATE WARPFIT_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")

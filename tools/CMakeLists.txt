@@ -1,8 +1,20 @@
 add_library(warpfit-redirect MODULE redirect/Redirect.cpp)
 target_link_options(warpfit-redirect PRIVATE -Wl,--as-needed)
 
+# Without CUPTI's headers, everything but `warpfit tune` still works.
+find_path(CUPTI_INCLUDE cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS}
+          ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+if(CUPTI_INCLUDE)
+  add_library(warpfit-timer MODULE timer/Timer.cpp)
+  target_include_directories(warpfit-timer SYSTEM PRIVATE ${CUPTI_INCLUDE} ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_definitions(warpfit-timer PRIVATE
+    CUPTI_LIBRARY="libcupti.so.${CUDAToolkit_VERSION_MAJOR}" CUPTI_FOLDER="${CUPTI_INCLUDE}/../lib64")
+  target_link_libraries(warpfit-timer PRIVATE ${CMAKE_DL_LIBS})
+  install(TARGETS warpfit-timer DESTINATION lib/warpfit COMPONENT tools)
+endif()
+
 add_executable(warpfit warpfit/Main.cpp)
-target_link_libraries(warpfit PRIVATE warpfitPipeline)
+target_link_libraries(warpfit PRIVATE warpfitTune)
 target_compile_definitions(warpfit PRIVATE WARPFIT_VERSION="${PROJECT_VERSION}")
 add_dependencies(warpfit warpfit-redirect)
 
@@ -22,6 +34,7 @@ set_target_properties(warpfit-nvcc PROPERTIES WARPFIT_PATH ${PROJECT_BINARY_DIR}
 
 set(share ${PROJECT_BINARY_DIR}/share/warpfit)
 configure_file(warpfit-nvcc/ccache.h ${share}/ccache.h COPYONLY)
+configure_file(timer/run ${share}/time-builds COPYONLY)
 file(MAKE_DIRECTORY ${share}/include)
 file(CREATE_LINK ../../../include/warpfit ${share}/include/warpfit SYMBOLIC)
 

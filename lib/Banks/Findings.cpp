@@ -76,6 +76,7 @@ Finding findingOf(const Unit &Parsed, const Target &Subject, const Instance &See
   for (const TracedScenario &Each : Survey.Scenarios)
     Found.HasUntracedAccesses |= Each.Trace.Regions[Seen.Region].HasUntracedAccesses;
 
+  Found.IsDictated = Subject.IsDictated;
   Layout Shown = Subject.Chosen;
   if (!Shown.isPlain()) {
     Found.Outcome = Status::Fixable;

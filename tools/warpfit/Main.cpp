@@ -5,6 +5,7 @@
 #include "warpfit/Pipeline/Output.h"
 #include "warpfit/Report/Explain.h"
 #include "warpfit/Report/Html.h"
+#include "warpfit/Tune/Tune.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -32,7 +33,7 @@ void printBuildFlags() {
   }
 }
 
-llvm::Expected<Outcome> analyzeOne(llvm::ArrayRef<std::string> Flags) {
+Request requestFor(llvm::ArrayRef<std::string> Flags) {
   Request Wanted{.Source = Sources.front(),
                  .Flags = Flags,
                  .Only = Only,
@@ -45,7 +46,7 @@ llvm::Expected<Outcome> analyzeOne(llvm::ArrayRef<std::string> Flags) {
     llvm::erase(Wanted.Passes, Pass::Gathers);
   if (!Output.empty())
     Wanted.Output = Output;
-  return analyze(Wanted);
+  return Wanted;
 }
 
 std::vector<std::string> selectingOptions() {
@@ -63,7 +64,7 @@ llvm::Expected<ProjectOutcome> analyzeAll(llvm::ArrayRef<std::string> Flags) {
   if (BuildFolder.empty() && Sources.empty())
     return llvm::createStringError("expected a source file, or -p and a build folder");
   if (BuildFolder.empty() && Sources.size() == 1) {
-    llvm::Expected<Outcome> One = analyzeOne(Flags);
+    llvm::Expected<Outcome> One = analyze(requestFor(Flags));
     if (!One)
       return One.takeError();
     return ProjectOutcome{std::move(*One), 1};
@@ -185,6 +186,17 @@ llvm::Expected<ExitCode> explain(llvm::ArrayRef<std::string> Flags) {
   return Success;
 }
 
+llvm::Error tune(llvm::ArrayRef<std::string> Flags) {
+  if (!TimedFolder.empty() && Sources.empty() && BundleFolder.empty())
+    return applyTimes(TimedFolder, llvm::outs());
+  if (!TimedFolder.empty() || Sources.size() != 1 || !BuildFolder.empty() || MaxBuilds < 2)
+    return llvm::createStringError("tune takes one source, the flags that make it a program after "
+                                   "--, and at least 2 builds; or else only --apply");
+  TuneRequest Wanted{requestFor(Flags), TimedCommand, MaxBuilds};
+  return BundleFolder.empty() ? tuneHere(Wanted, llvm::outs())
+                              : makeBundle(Wanted, BundleFolder, llvm::outs()).takeError();
+}
+
 llvm::Error deliver(const ProjectOutcome &All) {
   if (!StageFolder.empty())
     return stageOutcome(All, StageFolder, Sources.front());
@@ -214,11 +226,16 @@ llvm::Expected<ExitCode> run(llvm::ArrayRef<std::string> Flags) {
     return rewrite(Flags);
   if (Check || Report)
     return report(Flags);
+  if (Tune) {
+    if (llvm::Error Failure = tune(Flags))
+      return Failure;
+    return Success;
+  }
   if (Explain)
     return explain(Flags);
   if (!PrintCflags && !PrintLibs)
     return llvm::createStringError(
-        "expected 'check', 'rewrite', 'explain' or 'report'; see 'warpfit --help'");
+        "expected 'check', 'rewrite', 'explain', 'tune' or 'report'; see 'warpfit --help'");
   printBuildFlags();
   return Success;
 }

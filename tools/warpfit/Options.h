@@ -15,8 +15,9 @@ inline cl::OptionCategory Category("warpfit options");
 inline cl::SubCommand Check("check", "Report bank conflicts and irregular reads");
 inline cl::SubCommand Rewrite("rewrite", "Fix them");
 inline cl::SubCommand Explain("explain", "Draw the conflicts of FILE[:LINE], and compare layouts");
+inline cl::SubCommand Tune("tune", "Time the best layouts on a GPU, and annotate the winners");
 inline cl::SubCommand Report("report", "Merge JSON reports, or folders of them, into one");
-inline cl::SubCommandGroup Analyzing = {&Check, &Rewrite, &Explain};
+inline cl::SubCommandGroup Analyzing = {&Check, &Rewrite, &Explain, &Tune};
 inline cl::SubCommandGroup Reporting = {&Check, &Report};
 
 inline cl::opt<bool> PrintCflags("cflags", cl::desc("Print the flags that compile rewritten code"),
@@ -67,6 +68,20 @@ inline cl::opt<bool> ShowDiff("diff", cl::desc("Print a unified diff"), cl::sub(
 inline cl::opt<std::string> FixesFile("export-fixes",
                                       cl::desc("Write the changes for clang-apply-replacements"),
                                       cl::value_desc("yaml"), cl::sub(Rewrite), cl::cat(Category));
+
+inline cl::opt<std::string>
+    TimedCommand("command", cl::desc("The shell command to time, in which $PROGRAM is each build"),
+                 cl::init("\"$PROGRAM\""), cl::sub(Tune), cl::cat(Category));
+inline cl::opt<unsigned>
+    MaxBuilds("builds", cl::desc("The most builds to make, the original included (default: 8)"),
+              cl::init(8), cl::sub(Tune), cl::cat(Category));
+inline cl::opt<std::string>
+    BundleFolder("bundle",
+                 cl::desc("Only build, into a new folder whose 'run' times the builds anywhere"),
+                 cl::value_desc("folder"), cl::sub(Tune), cl::cat(Category));
+inline cl::opt<std::string>
+    TimedFolder("apply", cl::desc("Annotate the winners of a bundle that has been run"),
+                cl::value_desc("folder"), cl::sub(Tune), cl::cat(Category));
 
 // These serve warpfit's own child processes.
 inline cl::opt<std::string> StageFolder("stage", cl::Hidden, cl::sub(Rewrite));

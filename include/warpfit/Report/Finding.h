@@ -81,6 +81,8 @@ struct Finding {
   std::vector<AccessSite> Accesses;
   /// The layout that was applied or, in a declined finding, the one to apply by hand.
   std::optional<Remedy> Layout;
+  /// Whether an annotation chose it.
+  bool IsDictated = false;
   /// The other finalists of the search, best first.
   std::vector<Remedy> Alternatives;
   /// The block shapes that stood in for unknown ones, such as "32x8x1".

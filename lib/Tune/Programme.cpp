@@ -1,0 +1,75 @@
+// The file in which a bundle remembers its contests.
+#include "Contest.h"
+
+#include "warpfit/Nvcc/Process.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SHA256.h"
+
+namespace warpfit {
+
+namespace json = llvm::json;
+
+constexpr const char *FileName = "/programme.json";
+
+static json::Value toJSON(const Declaration &Declared) {
+  return json::Object{{"file", asUtf8(Declared.Where.File)},
+                      {"line", Declared.Where.Line},
+                      {"column", Declared.Where.Column},
+                      {"name", asUtf8(Declared.Name)}};
+}
+
+static bool fromJSON(const json::Value &Json, Declaration &Read, json::Path At) {
+  return fromJSON(Json, Read.Where, At) && Read.Where.isKnown() &&
+         json::ObjectMapper(Json, At).map("name", Read.Name);
+}
+
+static json::Value toJSON(const Contest &Held) {
+  json::Array Entries;
+  for (const std::optional<Entry> &Each : Held.Entries)
+    Entries.push_back(Each ? json::Value(*Each) : nullptr);
+  return json::Object{{"kernels", json::Array(Held.Kernels)},
+                      {"declarations", Held.Declarations},
+                      {"entries", std::move(Entries)}};
+}
+
+static bool fromJSON(const json::Value &Json, Contest &Read, json::Path At) {
+  json::ObjectMapper Fields(Json, At);
+  std::vector<std::string> Kernels;
+  bool IsWhole = Fields && Fields.map("kernels", Kernels) &&
+                 Fields.map("declarations", Read.Declarations) &&
+                 Fields.map("entries", Read.Entries);
+  Read.Kernels = {Kernels.begin(), Kernels.end()};
+  return IsWhole && !Read.Entries.empty();
+}
+
+static bool fromJSON(const json::Value &Json, Programme &Read, json::Path At) {
+  json::ObjectMapper Fields(Json, At);
+  return Fields && Fields.map("contests", Read.Contests) && Fields.map("hashes", Read.Hashes);
+}
+
+std::string hashOf(llvm::StringRef Text) {
+  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(Text)), /*LowerCase=*/true);
+}
+
+llvm::Error writeProgramme(const Programme &Planned, const std::string &Folder) {
+  json::Object Hashes;
+  for (const auto &[Path, Hash] : Planned.Hashes)
+    Hashes[asUtf8(Path)] = Hash;
+  json::Value Whole = json::Object{
+      {"version", FormatVersion}, {"contests", Planned.Contests}, {"hashes", std::move(Hashes)}};
+  return writeFile(Folder + FileName, llvm::formatv("{0:2}\n", Whole).str());
+}
+
+llvm::Expected<Programme> readProgramme(const std::string &Folder) {
+  llvm::Expected<std::string> Text = readFile(Folder + FileName);
+  if (!Text)
+    return Text.takeError();
+  llvm::Expected<Programme> Read = json::parse<Programme>(*Text, "the programme");
+  if (!Read)
+    return llvm::createFileError(Folder + FileName, Read.takeError());
+  return Read;
+}
+
+} // namespace warpfit
