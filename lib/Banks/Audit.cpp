@@ -3,11 +3,13 @@
 #include "warpfit/Nvcc/DeviceBuild.h"
 #include "warpfit/Trace/MemoryAccess.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/KnownBits.h"
 
 #include <set>
 
@@ -189,7 +191,43 @@ private:
   std::optional<AuditFailure> Failure;
 };
 
+bool isAligned(const Value *Address, const DataLayout &Data, unsigned Alignment) {
+  while (const auto *Step = dyn_cast<GEPOperator>(Address = Address->stripPointerCasts())) {
+    unsigned Bits = Data.getIndexTypeSizeInBits(Step->getType());
+    SmallMapVector<Value *, APInt, 4> Terms;
+    APInt Offset(Bits, 0);
+    auto IsMultiple = [&](const std::pair<Value *, APInt> &Term) {
+      return computeKnownBits(Term.first, Data).countMinTrailingZeros() +
+                 Term.second.countr_zero() >=
+             Log2_32(Alignment);
+    };
+    if (!Step->collectOffset(Data, Bits, Terms, Offset) || Offset.urem(Alignment) != 0 ||
+        !all_of(Terms, IsMultiple))
+      return false;
+    Address = Step->getPointerOperand();
+  }
+  return isa<GlobalVariable>(Address);
+}
+
 } // namespace
+
+const Instruction *findUnalignedTile(const Function &Kernel, const Region &Array,
+                                     unsigned Alignment) {
+  auto MayBeArray = [&](const Value *Object) {
+    // The audit has shown that the array's address is never stored, so it cannot be loaded.
+    return !isa<Argument, GlobalVariable, LoadInst>(Object) || Object->getName() == Array.Symbol;
+  };
+  for (const Instruction &Each : instructions(Kernel))
+    for (const MemoryAccess &Access : accessesOf(Each)) {
+      SmallVector<const Value *> Objects;
+      if (Access.Stride)
+        getUnderlyingObjects(Access.Address, Objects, nullptr, /*MaxLookup=*/0);
+      if (any_of(Objects, MayBeArray) &&
+          !isAligned(Access.Address, Kernel.getDataLayout(), Alignment))
+        return &Each;
+    }
+  return nullptr;
+}
 
 std::optional<AuditFailure> audit(const Function &Kernel, const Region &Array,
                                   const Layout &Arrangement) {

@@ -19,4 +19,9 @@ struct AuditFailure {
 std::optional<AuditFailure> audit(const llvm::Function &Kernel, const Region &Array,
                                   const Layout &Arrangement);
 
+/// In an optimized kernel, a wmma access that may be to `Array` and that does not provably start
+/// at a multiple of `Alignment` from the array's start. Null if there is none.
+const llvm::Instruction *findUnalignedTile(const llvm::Function &Kernel, const Region &Array,
+                                           unsigned Alignment);
+
 } // namespace warpfit

@@ -50,6 +50,8 @@ SearchSpace spaceOf(const Target &Subject) {
     }
   }
   llvm::append_range(Space.Strides, Subject.Found.TilePitches);
+  if (!Subject.Found.TilePitches.empty())
+    Space.Widest = TileAlignment;
   return Space;
 }
 

@@ -55,11 +55,14 @@ public:
     case ChangeKind::Pitch:
       wrapInTemplate("warpfit::pitch<decltype(" + Array.Name + "), (", ")>()");
       break;
+    case ChangeKind::Unroll:
+      unroll(span(Needed.Loop->getBeginLoc()));
+      break;
     }
     if (!Failure)
       Within.Edits.merge(Edits);
-    return Failure && Needed.Kind != ChangeKind::SplitIndex ? refuse(*Failure)
-                                                            : llvm::Error::success();
+    bool IsOptional = Needed.Kind == ChangeKind::SplitIndex || Needed.Kind == ChangeKind::Unroll;
+    return Failure && !IsOptional ? refuse(*Failure) : llvm::Error::success();
   }
 
 private:
@@ -199,6 +202,26 @@ private:
     return Policy;
   }
 
+  /// In a macro's argument, the pragma could land anywhere.
+  void unroll(const Span &Keyword) {
+    if (!Needed.Loop->getBeginLoc().isMacroID())
+      Edits.wrap(Keyword, "_Pragma(\"unroll\") ", "");
+  }
+
+  /// Whether a term counts through neighbouring elements, which the layout lets ptxas load as one.
+  bool countsThroughVector(const Expr &Term) const {
+    const auto *Name = dyn_cast<DeclRefExpr>(Term.IgnoreParenImpCasts());
+    const auto *Counter = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+    const Body &Links = Parsed.index().bodyOf(*Needed.Function);
+    const Stmt *Head =
+        Counter && Counter->hasInit() ? Links.parentOf(*Counter->getInit()) : nullptr;
+    const auto *Loop = Head ? dyn_cast_or_null<ForStmt>(Links.parentOf(*Head)) : nullptr;
+    return Loop && isa_and_nonnull<UnaryOperator>(Loop->getInc()) &&
+           llvm::any_of(llvm::make_second_range(Assigned.Layouts), [](const Layout &Each) {
+             return !Each.isPlain() && Each.keepsWhole(WidestAccess, WidestAccess);
+           });
+  }
+
   /// `a[row * Width + column + i]` becomes `(a + row * Width + column)[i]`.
   void splitIndex(const ArraySubscriptExpr &Subscript) {
     auto Operation = [](const Expr *Value) {
@@ -216,7 +239,7 @@ private:
       if (!Sum && Each->getOpcode() == BO_Add)
         Sum = Each;
     }
-    if (!Sum || !HasProduct)
+    if (!Sum || (!HasProduct && !countsThroughVector(*Sum->getRHS())))
       return;
     const Expr *Term = Sum->getLHS();
     Span Open = brackets(Subscript).first;

@@ -45,7 +45,8 @@ void recordTrial(Target &Subject, const Verdicts &ByKernel) {
 
 class Chooser {
 public:
-  Chooser(const PassInput &Input, std::deque<Group> &Groups) : Compiler(Input), Groups(Groups) {
+  Chooser(const PassInput &Input, std::deque<Group> &Groups)
+      : Parsed(Input.Parsed), Compiler(Input), Groups(Groups) {
     for (Group &Owner : Groups)
       for (Target &Subject : Owner.Targets)
         if (!Subject.Declined && !Subject.Candidates.empty())
@@ -97,6 +98,8 @@ private:
           return Failure;
         continue;
       }
+      if (keepUnrolled(Active, *Outcome))
+        continue;
       IsStable = true;
       for (Progress &Each : Targets)
         if (!Each.Subject->Chosen.isPlain()) {
@@ -107,6 +110,16 @@ private:
         IsStable = sparesPlainInstances(Active, *Outcome);
     }
     return llvm::Error::success();
+  }
+
+  /// Returns whether the round has to be repeated.
+  bool keepUnrolled(llvm::ArrayRef<Group *> Active, const Verdicts &ByKernel) const {
+    bool Changes = false;
+    for (Group *Owner : Active)
+      for (const Target &Subject : Owner->Targets)
+        for (const Instance &Each : Subject.Instances)
+          Changes |= Owner->keepUnrolled(Parsed, ByKernel.lookup(Each.Survey).RolledLoops);
+    return Changes;
   }
 
   /// Returns whether the target stays with the layout that was just tried.
@@ -159,6 +172,7 @@ private:
     return llvm::Error::success();
   }
 
+  const Unit &Parsed;
   Trials Compiler;
   std::deque<Group> &Groups;
   std::vector<Progress> Targets;

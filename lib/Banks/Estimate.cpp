@@ -11,6 +11,12 @@ constexpr double SlotsPerWavefront = 4;
 constexpr double SlotsPerOperation = 0.5;
 /// An H100's memory delivers about 16 bytes to each multiprocessor in a cycle.
 constexpr double SlotsPerGlobalByte = 0.25;
+/// A load that is not merged is an instruction, with an address of its own to compute.
+constexpr double SlotsPerUnmergedLoad = 3;
+/// What another layout must stand to gain, to be worth a compile.
+constexpr double WorthwhileGain = 1.08;
+/// No more credit than this is given for occupancy that a layout adds.
+constexpr double MaxUtilization = 1.2;
 /// Different unrolling alone changes the mix of loads by about this much.
 constexpr double LoadNoise = 1.2;
 
@@ -61,21 +67,32 @@ Estimate estimate(const KernelSurvey &Survey, const RegionLayouts &Layouts, doub
                   const KernelResources &Old, const KernelResources &New) {
   Totals Before = totalsUnder(Survey, {}, true), After = totalsUnder(Survey, Layouts, true);
   // A layout can allow a wide load that ptxas, seeing only the index arithmetic, no longer makes.
+  double MergedLoads = After.Loads;
   if (New.LoadsPerByte * Before.Loads > LoadNoise * Old.LoadsPerByte * After.Loads)
     After = totalsUnder(Survey, Layouts, /*KeepsMerges=*/false);
 
-  Estimate Result{.SavedWavefronts = Before.Wavefronts - After.Wavefronts,
-                  .AddedInstructions = AddedOperations * SlotsPerOperation};
+  Estimate Result{.Utilization = MaxUtilization,
+                  .SavedWavefronts = Before.Wavefronts - After.Wavefronts,
+                  .AddedInstructions = (AddedOperations * SlotsPerOperation) +
+                                       ((After.Loads - MergedLoads) * SlotsPerUnmergedLoad),
+                  .CouldDoBetter = After.Loads > MergedLoads};
+  KernelResources Leaner = New;
+  Leaner.Registers -= Leaner.Registers / 3;
   double Busy = 1 + (SlotsPerWavefront * Before.Wavefronts), Global = 0;
   for (const auto &[Launch, Trace] : Survey.Scenarios) {
     Busy += double(Trace.Instructions);
     Global += SlotsPerGlobalByte * double(Trace.GlobalBytes);
+    Result.CouldDoBetter |= utilization(Leaner, Launch) > WorthwhileGain * utilization(New, Launch);
     if (double Utilized = utilization(Old, Launch); Utilized > 0)
       Result.Utilization = std::min(Result.Utilization, utilization(New, Launch) / Utilized);
   }
   // Global memory works beside the multiprocessor, so the longer of the two sets most of the time.
-  double Change = Result.AddedInstructions - (SlotsPerWavefront * Result.SavedWavefronts);
-  Result.Time = std::hypot(std::max(Busy + Change, 1.0), Global) / std::hypot(Busy, Global);
+  auto TimeWith = [&](double Instructions) {
+    double Change = Instructions - (SlotsPerWavefront * Result.SavedWavefronts);
+    return std::hypot(std::max(Busy + Change, 1.0), Global) / std::hypot(Busy, Global);
+  };
+  Result.Time = TimeWith(Result.AddedInstructions);
+  Result.CouldDoBetter |= Result.Time > WorthwhileGain * TimeWith(0);
   return Result;
 }
 

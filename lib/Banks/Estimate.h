@@ -15,6 +15,9 @@ struct Estimate {
   double Utilization = 1;
   double SavedWavefronts = 0;
   double AddedInstructions = 0;
+  /// Whether ptxas missed wide loads, the index arithmetic shows in the time, or fewer registers
+  /// would make room for another block.
+  bool CouldDoBetter = false;
 };
 
 /// The operations that the rewritten kernel runs beyond the original's, over all scenarios.

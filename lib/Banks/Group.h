@@ -41,6 +41,8 @@ struct Group {
   /// With each target's chosen layout. Nothing if they are all plain.
   std::optional<Assignment> assignment() const;
   void decline(const Refusal &Cause);
+  /// Asks for the loops on these lines to be unrolled. Returns whether that changes the edits.
+  bool keepUnrolled(const Unit &Parsed, const std::set<unsigned> &Lines);
 };
 
 std::deque<Group> formGroups(const Unit &Parsed, const std::deque<SharedArray> &Arrays,

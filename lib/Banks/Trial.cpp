@@ -4,9 +4,10 @@
 #include "Estimate.h"
 
 #include "warpfit/Frontend/DeviceIR.h"
-#include "warpfit/Nvcc/Rounding.h"
+#include "warpfit/Nvcc/Ptx.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <future>
@@ -51,6 +52,17 @@ void auditKernels(const Unit &Rewritten, const Changes &Changed,
     }
 }
 
+void auditTiles(const Unit &Rewritten, const OptimizedKernels &IR, const Changes &Changed,
+                Verdicts &Result) {
+  for (const auto &[Survey, Layouts] : Changed)
+    for (const auto &[Number, Arrangement] : Layouts)
+      if (Arrangement.padding() && !Arrangement.keepsWhole(TileAlignment, TileAlignment))
+        if (const llvm::Instruction *Tile = findUnalignedTile(
+                *IR.find(Survey->Subject->Symbol), Survey->Regions[Number], TileAlignment))
+          Result[Survey].Veto = Refusal{Reason::Audit, "a wmma tile may lose its alignment",
+                                        locate(Rewritten, *Tile)};
+}
+
 /// What could stop a launch that works today, or make it spill.
 std::optional<std::string> harmOf(const KernelSurvey &Survey, const KernelResources &Old,
                                   const KernelResources &New) {
@@ -78,7 +90,8 @@ std::optional<std::string> harmOf(const KernelSurvey &Survey, const KernelResour
 void judge(const Unit &Parsed, const KernelSurvey &Survey, const Estimate &Guess, Verdict &Result) {
   double Time = Guess.Time / std::max(Guess.Utilization, 0.01);
   Result.Time = std::max(Result.Time, Time);
-  Result.IsGood &= Guess.Utilization == 1 && Guess.AddedInstructions <= Guess.SavedWavefronts;
+  Result.IsGood &= Guess.Utilization >= 1 && !Guess.CouldDoBetter &&
+                   Guess.AddedInstructions <= Guess.SavedWavefronts;
   if (Guess.Time > MaxTime)
     Result.Loss = vetoOf(Parsed, Survey, Reason::NoGain,
                          llvm::Twine(int64_t(std::max(Guess.SavedWavefronts, 0.0))));
@@ -95,6 +108,8 @@ void compareBuilds(const Unit &Parsed, const Changes::value_type &Change, double
       if (New.Symbol != Old->Symbol || New.Architecture != Old->Architecture)
         continue;
       judge(Parsed, Survey, estimate(Survey, Change.second, AddedOperations, *Old, New), Result);
+      Result.RolledLoops.merge(llvm::set_difference(loopLinesOf(Rewritten.Ptx, New.Symbol),
+                                                    loopLinesOf(Original.Ptx, Old->Symbol)));
       Result.RegistersBefore = std::max(Result.RegistersBefore, Old->Registers);
       Result.Registers = std::max(Result.Registers, New.Registers);
       if (std::optional<std::string> Harm = harmOf(Survey, *Old, New))
@@ -139,6 +154,7 @@ llvm::Expected<Verdicts> Trials::run(llvm::ArrayRef<const Group *> Groups) {
   llvm::Error Unparsed = parse(Job, *Files, [&](const Unit &Rewritten) {
     auditKernels(Rewritten, Changed, Symbols, Result);
     OptimizedKernels IR(Rewritten, Symbols);
+    auditTiles(Rewritten, IR, Changed, Result);
     for (const KernelSurvey *Survey : llvm::make_first_range(Changed))
       Added[Survey] =
           addedOperations(*Survey, Tracer(*IR.find(Survey->Subject->Symbol)), Input.StepLimit);

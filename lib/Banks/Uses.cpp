@@ -2,9 +2,6 @@
 
 namespace warpfit {
 
-/// wmma takes only tiles that start at a multiple of this.
-constexpr unsigned TileAlignment = 32;
-
 static bool keepsAll(const std::set<Object> &Objects, const Layout &Arrangement) {
   return llvm::all_of(Objects, [&](const Object &Each) {
     return Arrangement.keepsWhole(Each.Bytes, Each.Alignment);
@@ -31,7 +28,7 @@ bool Uses::splitsStructs(const Layout &Arrangement) const {
 bool Uses::allows(const Layout &Arrangement) const {
   const Padding *Pad = Arrangement.padding();
   auto FollowsRows = [&](unsigned Pitch) {
-    return Pad && Pad->Every == Pitch && Pad->keepsWhole(TileAlignment, TileAlignment);
+    return Pad && Pad->Every == Pitch && Pad->keepsWhole(TileAlignment, WidestAccess);
   };
   return keepsAll(Whole, Arrangement) && llvm::all_of(TilePitches, FollowsRows) &&
          (!splitsStructs(Arrangement) || keepsAll(Members, Arrangement));

@@ -12,6 +12,9 @@
 
 namespace warpfit {
 
+/// wmma takes only tiles that start at a multiple of this. Their rows need half of it.
+constexpr unsigned TileAlignment = 32;
+
 /// A call that passes a pointer into the array, and so goes to a copy of its callee.
 struct CallStep {
   const clang::CallExpr *Call;
@@ -43,7 +46,9 @@ enum class ChangeKind : uint8_t {
   /// `a[row * Width + column]`. It is right without the change, but slower.
   SplitIndex,
   /// The leading dimension of a wmma tile.
-  Pitch
+  Pitch,
+  /// A loop that nvcc unrolls in the original, and would not with the layout's arithmetic in it.
+  Unroll
 };
 
 struct Change {
@@ -54,6 +59,7 @@ struct Change {
   const clang::FunctionDecl *Function = nullptr;
   const clang::Expr *Node = nullptr;
   const clang::VarDecl *Variable = nullptr;
+  const clang::Stmt *Loop = nullptr;
 };
 
 /// Something that code reads or writes as a whole.

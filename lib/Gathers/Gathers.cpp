@@ -3,7 +3,7 @@
 #include "Generate.h"
 
 #include "warpfit/Frontend/DeviceIR.h"
-#include "warpfit/Nvcc/Rounding.h"
+#include "warpfit/Nvcc/Ptx.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"

@@ -19,7 +19,6 @@ constexpr unsigned LineBytes = 1U << LineBits;
 constexpr size_t SampleSize = 96;
 constexpr size_t FinalistsPerFamily = 6;
 constexpr size_t FieldsToExtend = 4;
-constexpr size_t MaxResults = 3;
 
 struct Scored {
   Layout Arrangement;
@@ -36,9 +35,12 @@ auto rank(const Scored &Entry) {
   unsigned Bits = 0;
   for (const XorField &Field : Xor ? Xor->Fields : llvm::ArrayRef<XorField>())
     Bits += Field.Bits;
+  // Padding that splits wide loads is there to save registers, which the narrowest does best.
+  bool Splits = Pad && !Pad->keepsWhole(WidestAccess, WidestAccess);
   return std::tuple(Entry.Total.Wavefronts + Entry.Total.excess(), Entry.Total.excess(),
-                    Entry.Total.Instructions, Pad ? double(Pad->By) / Pad->Every : 0.0,
-                    Xor ? Xor->Fields.size() : 0, Bits);
+                    Splits ? UINT64_MAX : Entry.Total.Instructions,
+                    Pad ? double(Pad->By) / Pad->Every : 0.0, Xor ? Xor->Fields.size() : 0, Bits,
+                    Pad ? -int64_t(Pad->Every) : 0);
 }
 
 void sortByRank(std::vector<Scored> &Entries) {
@@ -48,8 +50,8 @@ void sortByRank(std::vector<Scored> &Entries) {
 }
 
 /// Layouts of one family compile to much the same code.
-std::pair<bool, bool> familyOf(const Layout &Arrangement) {
-  return {Arrangement.swizzle() != nullptr, Arrangement.keepsWhole(WidestAccess, WidestAccess)};
+std::pair<bool, bool> familyOf(const SearchSpace &Space, const Layout &Arrangement) {
+  return {Arrangement.swizzle() != nullptr, Arrangement.keepsWhole(Space.Widest, Space.Widest)};
 }
 
 std::vector<XorField> xorFields(uint32_t Bytes) {
@@ -73,6 +75,12 @@ std::vector<Layout> paddings(const SearchSpace &Space) {
     for (unsigned By : {1, 2, 4, 8, 12, 16, 20, 24, 32, 48, 64})
       if (Every < Space.Bytes && 2 * By <= Every)
         Layouts.emplace_back(Padding{Every, By});
+  // A warp that spans several short rows needs them to start half a line apart, or less.
+  for (unsigned Row : Space.Strides)
+    for (unsigned Apart : {16, 32, 64})
+      if (Padding Wide{Row, (Apart - Row) % LineBytes};
+          Row < Space.Bytes && Wide.By <= 2 * Row && !llvm::is_contained(Layouts, Wide))
+        Layouts.emplace_back(Wide);
   return Layouts;
 }
 
@@ -104,7 +112,7 @@ std::vector<Scored> rankOnSample(const SearchSpace &Space,
     if (!Arrangement.isValid() || !IsLegal(Arrangement))
       return;
     // Most layouts fall behind the finalists of their family after a few accesses.
-    std::priority_queue<uint64_t> &Best = BestScores[familyOf(Arrangement)];
+    std::priority_queue<uint64_t> &Best = BestScores[familyOf(Space, Arrangement)];
     Cost Total;
     for (const ProfiledAccess &Each : Sample) {
       Total.add(costOf(Each, Arrangement), Each.Count);
@@ -160,7 +168,7 @@ std::vector<Layout> searchLayouts(const SearchSpace &Space,
   std::vector<Scored> Finalists;
   std::map<std::pair<bool, bool>, size_t> Tried;
   for (const Scored &Entry : rankOnSample(Space, IsLegal))
-    if (++Tried[familyOf(Entry.Arrangement)] <= FinalistsPerFamily)
+    if (++Tried[familyOf(Space, Entry.Arrangement)] <= FinalistsPerFamily)
       if (std::optional<Cost> Total = costIfBetter(Space, Declared, Entry.Arrangement))
         Finalists.push_back({Entry.Arrangement, *Total});
   sortByRank(Finalists);
@@ -168,9 +176,9 @@ std::vector<Layout> searchLayouts(const SearchSpace &Space,
   std::vector<Layout> Best;
   for (const Scored &Entry : Finalists) {
     auto SameFamily = [&](const Layout &Other) {
-      return familyOf(Other) == familyOf(Entry.Arrangement);
+      return familyOf(Space, Other) == familyOf(Space, Entry.Arrangement);
     };
-    if (Best.size() < MaxResults && llvm::none_of(Best, SameFamily))
+    if (llvm::none_of(Best, SameFamily))
       Best.push_back(Entry.Arrangement);
   }
   return Best;

@@ -1,4 +1,4 @@
-#include "warpfit/Nvcc/Rounding.h"
+#include "warpfit/Nvcc/Ptx.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -136,6 +136,24 @@ std::set<std::string> roundingOf(llvm::ArrayRef<std::string> Ptx, StringRef Symb
     }
   }
   return Facts;
+}
+
+std::set<unsigned> loopLinesOf(llvm::ArrayRef<std::string> Ptx, StringRef Symbol) {
+  std::set<unsigned> Lines;
+  for (StringRef Text : Ptx) {
+    std::set<StringRef> Labels;
+    unsigned Line = 0;
+    for (StringRef Each : llvm::split(bodyOf(Text, Symbol), '\n')) {
+      llvm::SmallVector<StringRef> Words = registersIn(Each);
+      if (Words.size() == 1 && Words.front().consume_back(":"))
+        Labels.insert(Words.front());
+      else if (Words.size() > 2 && Words.front() == ".loc")
+        llvm::to_integer(Words[2], Line);
+      else if (Each.contains("bra") && Labels.contains(Words.back()))
+        Lines.insert(Line);
+    }
+  }
+  return Lines;
 }
 
 } // namespace warpfit

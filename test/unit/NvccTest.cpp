@@ -1,5 +1,5 @@
 #include "warpfit/Nvcc/DeviceBuild.h"
-#include "warpfit/Nvcc/Rounding.h"
+#include "warpfit/Nvcc/Ptx.h"
 
 #include <gtest/gtest.h>
 

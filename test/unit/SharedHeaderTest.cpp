@@ -11,7 +11,7 @@ template <class InHeader> static void expectSameMap(const Layout &InTool) {
   for (int Offset = 0; Offset < 20000; Offset += 3)
     for (int Lines : {0, 1, 7, 40, -2}) {
       unsigned Row = Lines * InHeader::LineBytes, Step = Offset % 61 - 20;
-      Place Found = InHeader::place(Row, Offset - Row - Step, Step);
+      Place Found = InHeader::place(Row / InHeader::RowUnit, Offset - Row - Step, Step);
       ASSERT_EQ(Found.Granule + Found.Within, InTool.place(Offset))
           << InTool.spelling() << " " << Row;
     }

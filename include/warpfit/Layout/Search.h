@@ -14,6 +14,8 @@ struct SearchSpace {
   llvm::SmallVector<unsigned> Strides;
   /// One profile for each kernel and launch shape. A layout may make none of them worse.
   llvm::SmallVector<const Profile *> Profiles;
+  /// Layouts that keep so many bytes whole and aligned are ranked apart from those that do not.
+  unsigned Widest = WidestAccess;
 };
 
 /// The best few legal layouts, best first. They differ in kind or in granule, because those decide

@@ -1,5 +1,5 @@
-// Where a kernel's PTX rounds. nvcc fuses a product into a sum when it can, which saves a rounding,
-// so two kernels with the same arithmetic can give different bits.
+// What nvcc chose in a kernel's PTX. It fuses a product into a sum when it can, which saves a
+// rounding, so two kernels with the same arithmetic can give different bits.
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
@@ -13,5 +13,8 @@ namespace warpfit {
 /// Describes each product in a kernel: its source line, what it multiplies, whether it is fused and,
 /// where two products meet in one sum, which of them. Unrolling does not change the result.
 std::set<std::string> roundingOf(llvm::ArrayRef<std::string> Ptx, llvm::StringRef Symbol);
+
+/// The source lines of the loops that are still loops in a kernel's PTX.
+std::set<unsigned> loopLinesOf(llvm::ArrayRef<std::string> Ptx, llvm::StringRef Symbol);
 
 } // namespace warpfit

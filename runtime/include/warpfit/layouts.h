@@ -29,6 +29,7 @@ template <unsigned Bytes> WARPFIT_INLINE Place granuleOf(unsigned Column, unsign
 /// The array as declared.
 struct Plain {
   static constexpr unsigned LineBytes = 1;
+  static constexpr unsigned RowUnit = 1;
   static constexpr bool Modular = true;
   static constexpr WARPFIT_INLINE unsigned storage(unsigned Bytes) { return Bytes; }
   static constexpr WARPFIT_INLINE unsigned pitch(unsigned RowBytes) { return RowBytes; }
@@ -50,6 +51,8 @@ struct Flipped {
   static constexpr unsigned LineBytes = 1U << LineBits;
   static_assert(SpanBits <= LineBits, "a swizzle must not flip the bits that it reads");
 
+  /// The bytes that 1 in `Row` stands for.
+  static constexpr unsigned RowUnit = 1;
   /// Whether the map stays right when the two parts of an offset overflow and cancel out.
   static constexpr bool Modular = true;
 
@@ -88,7 +91,9 @@ struct Mirror : Flipped<true, To, From, Bits, To, From, 0> {};
 /// Leaves `By` bytes free after every `Every` bytes.
 template <unsigned Every, unsigned By> struct Pad {
   static constexpr unsigned LineBytes = Every;
-  static constexpr bool Modular = false;
+  static constexpr bool Modular = (Every & (Every - 1)) == 0;
+  /// Counting whole lines saves a division at each access.
+  static constexpr unsigned RowUnit = Modular ? 1 : Every;
 
   static constexpr WARPFIT_INLINE unsigned storage(unsigned Bytes) {
     return Bytes + ((Bytes - 1) / Every * By);
@@ -108,10 +113,10 @@ template <unsigned Every, unsigned By> struct Pad {
     constexpr unsigned Bias = ((1U << 20) / Every) + 1;
     Place At = granuleOf<(Every | By) % 16 == 0 ? 16 : 1>(Column, Step);
     unsigned Rest = At.Granule;
-    int Carry = (Every & (Every - 1)) == 0 ? int(Rest & ~(Every - 1)) / int(Every)
-                                           : int(((Rest + (Bias * Every)) / Every) - Bias);
-    return {unsigned((int(Row) / int(Every) * int(Every + By)) + (Carry * int(By))) + Rest,
-            At.Within};
+    int Carry = Modular ? int(Rest & ~(Every - 1)) / int(Every)
+                        : int(((Rest + (Bias * Every)) / Every) - Bias);
+    unsigned Lines = Modular ? unsigned(int(Row) / int(Every)) : Row;
+    return {(Lines * (Every + By)) + unsigned(Carry * int(By)) + Rest, At.Within};
   }
 };
 

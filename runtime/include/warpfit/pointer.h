@@ -22,7 +22,7 @@ template <class Layout> struct Position {
   unsigned Row;
   unsigned Column;
 
-  WARPFIT_INLINE int offset() const { return int(Row + Column); }
+  WARPFIT_INLINE int offset() const { return int((Row * Layout::RowUnit) + Column); }
 
   /// Without a layout, the compiler gets the very arithmetic that the original has.
   template <class Item, class Number> WARPFIT_INLINE Position plainly(Number Items) const {
@@ -34,12 +34,16 @@ template <class Layout> struct Position {
 
   WARPFIT_INLINE Position byLines(int Bytes) const {
     constexpr unsigned Line = Layout::LineBytes;
-    unsigned Rest = (Line & (Line - 1)) == 0 ? unsigned(Bytes) % Line : unsigned(Bytes % int(Line));
+    if (!Layout::Modular)
+      return {Base, Row + unsigned(Bytes / int(Line)), Column + unsigned(Bytes % int(Line))};
+    unsigned Rest = unsigned(Bytes) % Line;
     return {Base, Row + (unsigned(Bytes) - Rest), Column + Rest};
   }
 
   /// Taking an offset apart costs nothing only where rows and lines are in step.
   template <unsigned RowBytes> WARPFIT_INLINE Position byRows(int Rows) const {
+    if (!Layout::Modular && RowBytes % Layout::LineBytes == 0)
+      return {Base, Row + (unsigned(Rows) * (RowBytes / Layout::LineBytes)), Column};
     return RowBytes % Layout::LineBytes == 0 || Layout::LineBytes % RowBytes == 0
                ? byLines(Rows * int(RowBytes))
                : byColumns(unsigned(Rows) * RowBytes);

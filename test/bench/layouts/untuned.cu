@@ -82,18 +82,35 @@ __global__ void dots(float *Out, const float *A, const float *B) {
 }
 
 // warpfit: block(32, 32)
-template <bool IsTransposed> __global__ void multiply(float *Out, const float *A, const float *B) {
+__global__ void multiplyTransposed(float *Out, const float *A, const float *B) {
   __shared__ float Left[32][32];
   __shared__ float Right[32][32];
   const int X = threadIdx.x, Y = threadIdx.y, Column = blockIdx.x * 32, Row = blockIdx.y * 32;
   float Sum = 0;
   for (int Start = 0; Start < SmallSide; Start += 32) {
     Left[Y][X] = A[(Row + Y) * SmallSide + Start + X];
-    Right[Y][X] = IsTransposed ? B[(Column + Y) * SmallSide + Start + X]
-                               : B[(Start + Y) * SmallSide + Column + X];
+    Right[Y][X] = B[(Column + Y) * SmallSide + Start + X];
     __syncthreads();
     for (int K = 0; K < 32; ++K)
-      Sum += Left[Y][K] * (IsTransposed ? Right[X][K] : Right[K][X]);
+      Sum += Left[Y][K] * Right[X][K];
+    __syncthreads();
+  }
+  Out[(Row + Y) * SmallSide + Column + X] = Sum;
+}
+
+/// It has no conflict, so warpfit must leave it as it is.
+// warpfit: block(32, 32)
+__global__ void multiply(float *Out, const float *A, const float *B) {
+  __shared__ float Left[32][32];
+  __shared__ float Right[32][32];
+  const int X = threadIdx.x, Y = threadIdx.y, Column = blockIdx.x * 32, Row = blockIdx.y * 32;
+  float Sum = 0;
+  for (int Start = 0; Start < SmallSide; Start += 32) {
+    Left[Y][X] = A[(Row + Y) * SmallSide + Start + X];
+    Right[Y][X] = B[(Start + Y) * SmallSide + Column + X];
+    __syncthreads();
+    for (int K = 0; K < 32; ++K)
+      Sum += Left[Y][K] * Right[K][X];
     __syncthreads();
   }
   Out[(Row + Y) * SmallSide + Column + X] = Sum;
@@ -234,8 +251,8 @@ void offerAll(Kernels &All, const char *Variant) {
   offer(All, "histogram", Variant, histogram);
   offer(All, "scan", Variant, scan);
   offer(All, "dots", Variant, dots);
-  offer(All, "multiply-transposed", Variant, multiply<true>);
-  offer(All, "multiply", Variant, multiply<false>);
+  offer(All, "multiply-transposed", Variant, multiplyTransposed);
+  offer(All, "multiply", Variant, multiply);
   offer(All, "stencil", Variant, stencil);
   offer(All, "fft", Variant, fft);
   offer(All, "sort", Variant, sort);
