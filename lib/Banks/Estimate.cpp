@@ -32,6 +32,7 @@ double utilization(const KernelResources &Resources, const Scenario &Launch) {
 struct Totals {
   double Wavefronts = 0;
   double Loads = 0;
+  unsigned NarrowestLoad = WidestAccess;
 };
 
 Totals totalsUnder(const KernelSurvey &Survey, const RegionLayouts &Layouts, bool KeepsMerges) {
@@ -43,9 +44,10 @@ Totals totalsUnder(const KernelSurvey &Survey, const RegionLayouts &Layouts, boo
         Cost Once = Changed == Layouts.end() ? costOf(Profiled, Layout())
                                              : costOf(Profiled, Changed->second, KeepsMerges);
         Sum.Wavefronts += double(Once.Wavefronts * Profiled.Count);
-        Sum.Loads += Profiled.Access.Kind == AccessKind::Load
-                         ? double(Once.Instructions * Profiled.Count)
-                         : 0;
+        if (Profiled.Access.Kind == AccessKind::Load) {
+          Sum.Loads += double(Once.Instructions * Profiled.Count);
+          Sum.NarrowestLoad = std::min(Sum.NarrowestLoad, Profiled.PartBytes);
+        }
       }
     }
   return Sum;
@@ -68,7 +70,8 @@ Estimate estimate(const KernelSurvey &Survey, const RegionLayouts &Layouts, doub
   Totals Before = totalsUnder(Survey, {}, true), After = totalsUnder(Survey, Layouts, true);
   // A layout can allow a wide load that ptxas, seeing only the index arithmetic, no longer makes.
   double MergedLoads = After.Loads;
-  if (New.LoadsPerByte * Before.Loads > LoadNoise * Old.LoadsPerByte * After.Loads)
+  bool MergesNone = New.LoadsPerByte * After.NarrowestLoad == 1;
+  if (MergesNone || New.LoadsPerByte * Before.Loads > LoadNoise * Old.LoadsPerByte * After.Loads)
     After = totalsUnder(Survey, Layouts, /*KeepsMerges=*/false);
 
   Estimate Result{.Utilization = MaxUtilization,

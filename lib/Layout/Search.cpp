@@ -50,8 +50,12 @@ void sortByRank(std::vector<Scored> &Entries) {
 }
 
 /// Layouts of one family compile to much the same code.
-std::pair<bool, bool> familyOf(const SearchSpace &Space, const Layout &Arrangement) {
-  return {Arrangement.swizzle() != nullptr, Arrangement.keepsWhole(Space.Widest, Space.Widest)};
+std::pair<bool, unsigned> familyOf(const SearchSpace &Space, const Layout &Arrangement) {
+  bool IsSwizzle = Arrangement.swizzle() != nullptr;
+  for (unsigned Granule : {Space.Widest, IsSwizzle ? Space.Widest / 2 : 1})
+    if (Arrangement.keepsWhole(Granule, Granule))
+      return {IsSwizzle, Granule};
+  return {IsSwizzle, 1};
 }
 
 std::vector<XorField> xorFields(uint32_t Bytes) {
@@ -107,7 +111,7 @@ std::vector<Scored> rankOnSample(const SearchSpace &Space,
                                  llvm::function_ref<bool(const Layout &)> IsLegal) {
   Profile Sample = sampleOf(Space);
   std::vector<Scored> Entries;
-  std::map<std::pair<bool, bool>, std::priority_queue<uint64_t>> BestScores;
+  std::map<std::pair<bool, unsigned>, std::priority_queue<uint64_t>> BestScores;
   auto Consider = [&](const Layout &Arrangement) {
     if (!Arrangement.isValid() || !IsLegal(Arrangement))
       return;
@@ -166,7 +170,7 @@ std::vector<Layout> searchLayouts(const SearchSpace &Space,
       Space.Profiles, [](const Profile *Accesses) { return costOf(*Accesses, Layout()); });
 
   std::vector<Scored> Finalists;
-  std::map<std::pair<bool, bool>, size_t> Tried;
+  std::map<std::pair<bool, unsigned>, size_t> Tried;
   for (const Scored &Entry : rankOnSample(Space, IsLegal))
     if (++Tried[familyOf(Space, Entry.Arrangement)] <= FinalistsPerFamily)
       if (std::optional<Cost> Total = costIfBetter(Space, Declared, Entry.Arrangement))

@@ -19,6 +19,8 @@ constexpr double MinKernelTime = 20;
 /// Planning starts when the launches so far would have repaid it this many times.
 constexpr double Repayments = 2;
 constexpr uint64_t Backoff = 4;
+/// A kernel that gained nothing runs at least this long before it pays for another survey.
+constexpr double MinPause = 1'000'000;
 
 /// A forecast can be off by a third either way, so a small predicted gain is worth one trial.
 constexpr double MaxPredictedRatio = 0.93;
@@ -35,6 +37,7 @@ constexpr unsigned MaxSetbacks = 2;
 constexpr double WornRatio = 1.25;
 /// The work that the device gets before the host turns to a survey, so that it does not fall idle.
 constexpr double Backlog = 2000;
+constexpr double BacklogPerThread = 0.0004;
 constexpr auto Patience = 20ms;
 
 std::string microseconds(double Time) { return std::to_string(std::lround(Time)) + " us"; }
@@ -110,7 +113,7 @@ void Selector::take(Request &Launch) {
   Timer->stop(Launch->Stream);
   IsTiming = true;
   if (!isForced() && (Next == Step::Survey || Next == Step::Rehash))
-    Idle = uint64_t(Backlog / OriginalTime);
+    Idle = uint64_t((Backlog + (BacklogPerThread * Launch.threads())) / OriginalTime);
 }
 
 void Selector::serve(Contender &With, Request &Launch) {
@@ -312,7 +315,10 @@ void Selector::giveUp(const std::string &Why) {
   IsTiming = false;
   Samples = 0;
   Next = isForced() ? Step::Survey : Step::Time;
-  Idle = isForced() ? 0 : Backoff * Launches;
+  bool WasSurveyed = OriginalTime >= MinKernelTime;
+  Idle = isForced()
+             ? 0
+             : std::max(Backoff * Launches, WasSurveyed ? uint64_t(MinPause / OriginalTime) : 0);
   say("runs the original: " + Why);
 }
 

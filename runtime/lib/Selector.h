@@ -14,7 +14,7 @@ public:
   bool sitsOut();
   /// Enqueues the launch, or leaves the original to the caller. `giveUp` must follow a throw.
   void launch(Request &Launch);
-  /// Drops the plan, and lets four times as many launches pass as there have been.
+  /// Drops the plan, and lets at least four times as many launches pass as there have been.
   void giveUp(const std::string &Why);
 
   bool isPlanning() const { return Work != nullptr; }

@@ -11,7 +11,8 @@ template <class InHeader> static void expectSameMap(const Layout &InTool) {
   for (int Offset = 0; Offset < 20000; Offset += 3)
     for (int Lines : {0, 1, 7, 40, -2}) {
       unsigned Row = Lines * InHeader::LineBytes, Step = Offset % 61 - 20;
-      Place Found = InHeader::place(Row / InHeader::RowUnit, Offset - Row - Step, Step);
+      Place Found = InHeader::place(Lines * (InHeader::LineBytes / InHeader::RowUnit),
+                                    Offset - Row - Step, Step);
       ASSERT_EQ(Found.Granule + Found.Within, InTool.place(Offset))
           << InTool.spelling() << " " << Row;
     }
@@ -49,6 +50,10 @@ template <class Arrangement> static void expectPointerLaws() {
   EXPECT_TRUE(Flat < Tile[1]);
   for (long Far : {1L << 29, (1L << 29) + 50, 1L << 33})
     EXPECT_EQ(&(Flat - Far)[Far + 101], &Flat[101]);
+  auto Sliding = Flat;
+  for (int Step = 0; Step < 1 << 10; ++Step)
+    Sliding -= 1 << 19;
+  EXPECT_EQ(&Sliding[(1 << 29) + 101], &Flat[101]);
   auto Walker = Tile[3];
   EXPECT_EQ(&*Walker++, &Flat[96]);
   EXPECT_EQ(&*Walker--, &Flat[97]);
@@ -60,6 +65,14 @@ TEST(SharedHeader, PointersMoveAsThroughTheDeclaredArray) {
   expectPointerLaws<Pad<128, 4>>();
   expectPointerLaws<Plain>();
   expectPointerLaws<Pad<96, 8>>();
+  expectPointerLaws<Pad<384, 8>>();
+}
+
+TEST(SharedHeader, RowsOfAnyWidthKeepTheirPitch) {
+  Array<int[2][5][22], Pad<88, 104>> Tile{};
+  EXPECT_EQ(&Tile[1][2][3] - &Tile[0][0][0], (7 * 48) + 3);
+  EXPECT_EQ(&Tile[2][-3][3], &Tile[1][1][25]);
+  EXPECT_EQ(Tile[1][2] - Tile[0][0], 7 * 22);
 }
 
 TEST(SharedHeader, LeavesAnUnlistedShapeAsDeclared) {

@@ -91,9 +91,10 @@ struct Mirror : Flipped<true, To, From, Bits, To, From, 0> {};
 /// Leaves `By` bytes free after every `Every` bytes.
 template <unsigned Every, unsigned By> struct Pad {
   static constexpr unsigned LineBytes = Every;
-  static constexpr bool Modular = (Every & (Every - 1)) == 0;
+  static constexpr bool Modular = false;
+  static constexpr bool Shifts = (Every & (Every - 1)) == 0;
   /// Counting whole lines saves a division at each access.
-  static constexpr unsigned RowUnit = Modular ? 1 : Every;
+  static constexpr unsigned RowUnit = Shifts ? 1 : Every;
 
   static constexpr WARPFIT_INLINE unsigned storage(unsigned Bytes) {
     return Bytes + ((Bytes - 1) / Every * By);
@@ -113,9 +114,9 @@ template <unsigned Every, unsigned By> struct Pad {
     constexpr unsigned Bias = ((1U << 20) / Every) + 1;
     Place At = granuleOf<(Every | By) % 16 == 0 ? 16 : 1>(Column, Step);
     unsigned Rest = At.Granule;
-    int Carry = Modular ? int(Rest & ~(Every - 1)) / int(Every)
-                        : int(((Rest + (Bias * Every)) / Every) - Bias);
-    unsigned Lines = Modular ? unsigned(int(Row) / int(Every)) : Row;
+    int Carry = Shifts ? int(Rest & ~(Every - 1)) / int(Every)
+                       : int(((Rest + (Bias * Every)) / Every) - Bias);
+    unsigned Lines = Shifts ? unsigned(int(Row) / int(Every)) : Row;
     return {(Lines * (Every + By)) + unsigned(Carry * int(By)) + Rest, At.Within};
   }
 };

@@ -34,7 +34,7 @@ template <class Layout> struct Position {
 
   WARPFIT_INLINE Position byLines(int Bytes) const {
     constexpr unsigned Line = Layout::LineBytes;
-    if (!Layout::Modular)
+    if (Layout::RowUnit != 1)
       return {Base, Row + unsigned(Bytes / int(Line)), Column + unsigned(Bytes % int(Line))};
     unsigned Rest = unsigned(Bytes) % Line;
     return {Base, Row + (unsigned(Bytes) - Rest), Column + Rest};
@@ -42,7 +42,7 @@ template <class Layout> struct Position {
 
   /// Taking an offset apart costs nothing only where rows and lines are in step.
   template <unsigned RowBytes> WARPFIT_INLINE Position byRows(int Rows) const {
-    if (!Layout::Modular && RowBytes % Layout::LineBytes == 0)
+    if (Layout::RowUnit != 1 && RowBytes % Layout::LineBytes == 0)
       return {Base, Row + (unsigned(Rows) * (RowBytes / Layout::LineBytes)), Column};
     return RowBytes % Layout::LineBytes == 0 || Layout::LineBytes % RowBytes == 0
                ? byLines(Rows * int(RowBytes))
@@ -51,7 +51,11 @@ template <class Layout> struct Position {
 
   /// Pointer arithmetic usually selects a row, but it may also leave the array and come back.
   WARPFIT_INLINE Position moved(unsigned Bytes) const {
-    return Layout::Modular ? byLines(int(Bytes)) : byColumns(Bytes);
+    if (Layout::Modular || Layout::RowUnit != 1)
+      return Layout::Modular ? byLines(int(Bytes)) : byColumns(Bytes);
+    // A row of 24 bits cannot overflow, and the column takes what is left of a long way.
+    unsigned Near = unsigned(int((Row + Bytes) << 8) >> 8) & ~(Layout::LineBytes - 1);
+    return {Base, Near, Column + Bytes - (Near - Row)};
   }
 
   template <class Item> WARPFIT_INLINE Item &object(unsigned Step) const {

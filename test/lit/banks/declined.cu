@@ -4,6 +4,8 @@
 
 #include "tiles.h"
 
+#include <cuda/pipeline>
+
 #define READ(tile) BY_COLUMNS(out[x * 32 + y] = tile[y][x])
 #define KERNEL(name) __global__ void __launch_bounds__(32) name(int *out, int **in)
 
@@ -128,6 +130,14 @@ KERNEL(vectorsOutOfStep) {
   __shared__ __align__(16) Shifted all;
   *reinterpret_cast<int4 *>(&all.tile[threadIdx.x][3]) = make_int4(1, 2, 3, 4);
   READ(all.tile);
+}
+
+KERNEL(copiedAcrossGranules) {
+  __shared__ int tile[32][32];
+  auto pipe = cuda::make_pipeline();
+  // CHECK: [[@LINE+1]]:{{.*}} 'memcpy_async' for more than one granule, {{.*}} [opaque-call]
+  cuda::memcpy_async(&tile[threadIdx.x][1], out, 4 * sizeof(int), pipe);
+  READ(tile);
 }
 
 KERNEL(switchedOff) {

@@ -72,7 +72,7 @@ __global__ void matrices(int *out, const int *in) {
 
 __global__ void fragments(float *out, const float *in) {
   namespace wmma = nvcuda::wmma;
-  // CHECK: warpfit::Array<half[16][64], warpfit::Pad<128, 32>> tile;
+  // CHECK: warpfit::Array<half[16][64], warpfit::Pad<128, 16>> tile;
   __shared__ __align__(32) half tile[16][64];
   for (int i = threadIdx.x; i < 1024; i += 32)
     tile[i / 64][i % 64] = in[i];
@@ -90,7 +90,28 @@ __global__ void fragments(float *out, const float *in) {
   wmma::store_matrix_sync(out, sum, 16, wmma::mem_row_major);
 }
 
+// With 16 bytes more in each row, a tile that starts in an odd row would lose its alignment.
+__global__ void anyRow(float *out, const float *in) {
+  namespace wmma = nvcuda::wmma;
+  // CHECK: warpfit::Array<half[24][64], warpfit::Pad<128, 32>> band;
+  __shared__ __align__(32) half band[24][64];
+  for (int i = threadIdx.x; i < 24 * 64; i += 32)
+    band[i / 64][i % 64] = in[i];
+  __syncthreads();
+  wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> a;
+  wmma::fragment<wmma::matrix_b, 16, 16, 16, half, wmma::col_major> b;
+  wmma::fragment<wmma::accumulator, 16, 16, 16, float> sum;
+  wmma::fill_fragment(sum, 0);
+  for (int row = 0; row < 8; ++row) {
+    wmma::load_matrix_sync(a, band[row], 64);
+    wmma::load_matrix_sync(b, &band[row][16], 64);
+    wmma::mma_sync(sum, a, b, sum);
+  }
+  wmma::store_matrix_sync(out, sum, 16, wmma::mem_row_major);
+}
+
 int main() {
+  SHOW(float, anyRow, 32);
   SHOW(int, asynchronous, 32);
   SHOW(int, pipelined, 32);
   SHOW(int, awaited, 32);

@@ -23,9 +23,9 @@ __global__ void product(float *c, const float *left, const float *right, int n) 
   c[y * 32 + x] = sum;
 }
 
-__shared__ int table[2048];
+__shared__ int table[12288];
 
-// One access in a thousand has a conflict, and all would pay for the layout.
+// One access in a thousand has a conflict. Padding has no room, and all would pay for a swizzle.
 // CHECK: the index arithmetic would cost more than the {{[0-9]+}} wavefronts it saves [no-gain]
 // LIMIT: tracing 'rare' takes more steps than the limit [step-limit]
 // RDC: under -rdc, another file can reach 'table' [linkage]
