@@ -4,6 +4,7 @@
 #include "warpfit/Nvcc/Listing.h"
 #include "warpfit/Nvcc/Process.h"
 #include "warpfit/Nvcc/Stage.h"
+#include "warpfit/Pipeline/Output.h"
 #include "warpfit/Tune/Tune.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -76,12 +77,19 @@ llvm::Error addTimer(const std::string &Command, const std::string &Folder) {
   std::string Timer = installedPath("lib/warpfit/libwarpfit-timer.so");
   if (!fs::exists(Timer))
     return llvm::createStringError("this warpfit cannot tune, because it was built without CUPTI");
-  if ((Failure = fs::create_directories(Folder)) ||
-      (Failure = fs::copy_file(Timer, Folder + "/timer.so")) ||
-      (Failure = fs::copy_file(installedPath("share/warpfit/time-builds"), Folder + "/run")) ||
-      (Failure = fs::setPermissions(Folder + "/run", fs::all_read | fs::all_exe | fs::owner_write)))
+  if (Failure = fs::create_directories(Folder); Failure)
     return llvm::createFileError(Folder, Failure);
-  return writeFile(Folder + "/command", Command + "\n");
+  std::string Library, Script;
+  if (llvm::Error Unread =
+          llvm::joinErrors(readFile(Timer).moveInto(Library),
+                           readFile(installedPath("share/warpfit/time-builds")).moveInto(Script)))
+    return Unread;
+  if (llvm::Error Unwritten = writeAll({{Folder + "/timer.so", Library},
+                                        {Folder + "/run", Script},
+                                        {Folder + "/command", Command + "\n"}}))
+    return Unwritten;
+  return llvm::errorCodeToError(
+      fs::setPermissions(Folder + "/run", fs::all_read | fs::all_exe | fs::owner_write));
 }
 
 /// Files that are read as an editor's have real line numbers, even after an earlier rewrite.

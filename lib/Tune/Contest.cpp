@@ -98,6 +98,7 @@ std::vector<Contest> contestsFor(llvm::ArrayRef<Finding> Findings, unsigned MaxB
   }
   for (Contest &Each : Contests) {
     std::vector<Choices> ByDeclaration;
+    ByDeclaration.reserve(Each.Declarations.size());
     for (const Declaration &Declared : Each.Declarations)
       ByDeclaration.push_back(choicesFor(ByLine[Declared.Where]));
     Each.Entries = entriesFor(ByDeclaration, MaxBuilds);

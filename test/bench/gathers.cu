@@ -81,7 +81,7 @@ __global__ void advance(float4 *Points, const float4 *Forces, int Count) {
 }
 
 // The macro keeps a launch and its untouched twin from drifting apart.
-#define LISTS(Out, In) Out.data(), In.data(), Near.List.data(), Near.Count, Near.PerPoint
+#define LISTS(Out, In) (Out).data(), (In).data(), Near.List.data(), Near.Count, Near.PerPoint
 
 namespace {
 

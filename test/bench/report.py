@@ -38,7 +38,7 @@ class Result:
 
     def best(self, role: str) -> str | None:
         names = [name for name in self.times if name.split()[0] == role]
-        return min(names, key=lambda name: self.times[name].median, default=None)
+        return max(names, key=self.speedup) if names else None
 
     def speedup(self, name: str, base: str = "original") -> float:
         return self.times[base].median / self.times[name].median

@@ -28,10 +28,10 @@ void offer(Kernels &All, const char *Workload, const char *Variant,
 /// `untuned.cu` is built twice: by nvcc for `original`, and by warpfit-nvcc for `rewritten`.
 namespace original {
 void offerAll(Kernels &All, const char *Variant);
-}
+} // namespace original
 namespace rewritten {
 void offerAll(Kernels &All, const char *Variant);
-}
+} // namespace rewritten
 namespace hand {
 void offerAll(Kernels &All);
-}
+} // namespace hand

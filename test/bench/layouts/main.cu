@@ -18,7 +18,6 @@ cublasHandle_t blas() {
   return Handle;
 }
 
-/// The kernels may read an element as several of `In`, and write one as several of `Out`.
 template <class Out, class In = Out> struct Problem {
   size_t Outputs;
   size_t Inputs = Outputs;
@@ -30,7 +29,9 @@ template <class Out, class In = Out> struct Problem {
     DeviceArray<In> First = randomArray<In>(Inputs, Bound),
                     Second = randomArray<In>(Inputs, Bound / 2);
     DeviceArray<Out> Result(Outputs);
-    void *Pointers[] = {Result.data(), First.data(), Second.data()};
+    struct {
+      void *Address;
+    } Pointers[] = {{Result.data()}, {First.data()}, {Second.data()}};
     void *Arguments[] = {&Pointers[0], &Pointers[1], &Pointers[2]};
     Kernels All;
     original::offerAll(All, "original");
@@ -69,7 +70,7 @@ template <class Item> void transpose(const std::string &Name, int Side) {
     Data.Library = [](Item *Out, const Item *In, const Item * /*Unused*/) {
       const Item One = 1, Zero = 0;
       auto Add =
-          std::get<std::is_same_v<Item, double> ? 1 : 0>(std::pair(cublasSgeam, cublasDgeam));
+          std::get<std::is_same_v<Item, double> ? 1 : 0>(std::pair(&cublasSgeam, &cublasDgeam));
       Add(blas(), CUBLAS_OP_T, CUBLAS_OP_N, N, N, &One, In, N, &Zero, Out, N, Out, N);
     };
   Data.IsCopy = true;

@@ -36,7 +36,8 @@ __global__ void pipelined(int *out, const int *in) {
 __global__ void awaited(int *out, const int *in) {
   // CHECK: warpfit::Array<int[1024], warpfit::Xor<2, 7, 5>> turned;
   __shared__ int turned[1024];
-  __shared__ cuda::barrier<cuda::thread_scope_block> arrived;
+  __shared__ uint64_t state;
+  auto &arrived = reinterpret_cast<cuda::barrier<cuda::thread_scope_block> &>(state);
   if (threadIdx.x == 0)
     init(&arrived, 32);
   __syncthreads();
