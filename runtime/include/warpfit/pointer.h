@@ -51,11 +51,7 @@ template <class Layout> struct Position {
 
   /// Pointer arithmetic usually selects a row, but it may also leave the array and come back.
   WARPFIT_INLINE Position moved(unsigned Bytes) const {
-    if (Layout::Modular || Layout::RowUnit != 1)
-      return Layout::Modular ? byLines(int(Bytes)) : byColumns(Bytes);
-    // A row of 24 bits cannot overflow, and the column takes what is left of a long way.
-    unsigned Near = unsigned(int((Row + Bytes) << 8) >> 8) & ~(Layout::LineBytes - 1);
-    return {Base, Near, Column + Bytes - (Near - Row)};
+    return Layout::Modular ? byLines(int(Bytes)) : byColumns(Bytes);
   }
 
   template <class Item> WARPFIT_INLINE Item &object(unsigned Step) const {
