@@ -74,9 +74,11 @@ std::optional<SourceLocation> findDroppedName(const Unit &Parsed, const VarDecl 
     };
     if (Each.isNot(tok::raw_identifier))
       continue;
+    // `__shared__` expands to `shared`, and means no array of that name.
     bool CanName = Each.getRawIdentifier() == Variable.getName()
                        ? Sources.getMacroArgExpandedLocation(At) != At
-                       : namesIn(Parsed, {At, Each.getEndLoc()}).contains(Variable.getName());
+                       : namesIn(Parsed, {At, Each.getEndLoc()}, /*ExpandsLibraries=*/false)
+                             .contains(Variable.getName());
     if (CanName && !IsHere(Variable.getLocation()) &&
         llvm::none_of(Parsed.index().mentionsOf(Variable), IsHere))
       return At;

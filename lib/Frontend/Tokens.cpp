@@ -17,7 +17,7 @@ std::vector<Token> writtenTokens(const Unit &Parsed, SourceRange Range) {
   return Tokens;
 }
 
-llvm::StringSet<> namesIn(const Unit &Parsed, SourceRange Range) {
+llvm::StringSet<> namesIn(const Unit &Parsed, SourceRange Range, bool ExpandsLibraries) {
   Preprocessor &Lexing = Parsed.preprocessor();
   SmallVector<const IdentifierInfo *> Pending;
   for (const Token &Each : writtenTokens(Parsed, Range))
@@ -31,7 +31,9 @@ llvm::StringSet<> namesIn(const Unit &Parsed, SourceRange Range) {
       continue;
     for (const MacroDirective *Directive = Lexing.getLocalMacroDirectiveHistory(Name); Directive;
          Directive = Directive->getPrevious())
-      if (const auto *Definition = dyn_cast<DefMacroDirective>(Directive))
+      if (const auto *Definition = dyn_cast<DefMacroDirective>(Directive);
+          Definition &&
+          (ExpandsLibraries || !Parsed.sources().isInSystemHeader(Definition->getLocation())))
         for (const Token &Each : Definition->getInfo()->tokens())
           if (!llvm::is_contained(Definition->getInfo()->params(), Each.getIdentifierInfo()))
             Pending.push_back(Each.getIdentifierInfo());

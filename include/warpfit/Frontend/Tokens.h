@@ -11,7 +11,8 @@ namespace warpfit {
 std::vector<clang::Token> writtenTokens(const Unit &Parsed, clang::SourceRange Range);
 
 /// The identifiers in `Range`, and those that its macros can expand to.
-llvm::StringSet<> namesIn(const Unit &Parsed, clang::SourceRange Range);
+llvm::StringSet<> namesIn(const Unit &Parsed, clang::SourceRange Range,
+                          bool ExpandsLibraries = true);
 
 /// The characters of the file that a range of tokens, or the macros around it, take up.
 clang::SourceRange expandedRange(const Unit &Parsed, clang::SourceRange Tokens);

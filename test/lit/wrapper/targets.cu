@@ -42,10 +42,20 @@ __global__ void kept(int *out) {
   NV_IF_TARGET(NV_IS_DEVICE, (out[threadIdx.x] = tile[31 - threadIdx.x][0];));
 }
 
+// CHECK: 'shared' in 'named'
+// CHECK-NEXT: swizzle cuts
+__global__ void named(int *out) {
+  extern __shared__ int shared[];
+  shared[threadIdx.x * 32] = out[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = shared[(31 - threadIdx.x) * 32];
+}
+
 void launch(int *data) {
   clears<<<1, 32>>>(data, data, data);
   dropped<<<1, 32, 4096>>>(data);
   indirect<<<1, 32, 4096>>>(data);
   outside<<<1, 32>>>(data);
+  named<<<1, 32, 4096>>>(data);
   kept<<<1, 32>>>(data);
 }
