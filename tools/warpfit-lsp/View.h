@@ -15,7 +15,6 @@ public:
   /// An open file shows its own analysis. Another shows those of the open files that include it.
   View(const Workspace &Open, const std::string &Path);
 
-  const SourceText &text() const { return Text; }
   /// Those that are declared or accessed in this file, the most wasteful first.
   llvm::ArrayRef<const Finding *> findings() const { return Findings; }
   /// Of those that have a diagnostic, the ones that are declared or in conflict on these lines.

@@ -45,10 +45,8 @@ json::Object crashed() { return failureAt({}, "the analysis crashed"); }
 std::optional<Analysis> decode(const json::Value &Answer) {
   json::Path::Root Root;
   json::ObjectMapper Fields(Answer, Root);
-  Analysis Result;
   if (Remark Failure;
-      Fields && Fields.map("failure", Failure.Text) && Fields.map("file", Failure.Where.File) &&
-      Fields.map("line", Failure.Where.Line) && Fields.map("column", Failure.Where.Column))
+      Fields && Fields.map("failure", Failure.Text) && fromJSON(Answer, Failure.Where, Root))
     return Analysis{.Failure = Failure};
   std::string Report;
   std::vector<std::string> Inputs;
