@@ -41,7 +41,7 @@ __global__ void aliases(int *out, const int *in) {
   int (&row)[32] = tile[threadIdx.x];
   // CHECK: auto live = warpfit::cast<volatile int *>(row);
   volatile int *live = row;
-  // CHECK: warpfit::Ptr<const int, warpfit::{{(Xor|Pad)<.*>}}> best;
+  // CHECK: warpfit::Ptr<const int, warpfit::Pad<128, 4>> best;
   const int *best;
   best = row;
   // CHECK: for (auto at = row + 1, end = row + 32; at != end; ++at)
@@ -56,7 +56,7 @@ __global__ void aliases(int *out, const int *in) {
 
 // CHECK-LABEL: void swapped(
 __global__ void swapped(int *out, const int *in) {
-  // CHECK: warpfit::Array<int[1024], [[LAYOUT:warpfit::[A-Za-z]+<[0-9, ]+>]]> ping;
+  // CHECK: warpfit::Array<int[1024], [[LAYOUT:warpfit::Pad<128, 4>]]> ping;
   __shared__ int ping[1024];
   // CHECK: warpfit::Array<int[1024], [[LAYOUT]]> pong;
   __shared__ int pong[1024];

@@ -25,7 +25,7 @@ __global__ void transpose(float *out, const float *in) {
 template <class T> __device__ void store(T *out, int at, T value) { out[at] = value; }
 
 __global__ void bytesInThreeDimensions(unsigned char *out, const unsigned char *in) {
-  // CHECK: warpfit::Array<unsigned char[32][2][64], warpfit::{{Xor<2, 7, 5>|Pad<128, 4>}}> brick;
+  // CHECK: warpfit::Array<unsigned char[32][2][64], warpfit::Pad<128, 4>> brick;
   __shared__ unsigned char brick[32][2][64];
   for (int i = threadIdx.x; i < 4096; i += 32)
     brick[i / 128][i / 64 % 2][i % 64] = in[i];
