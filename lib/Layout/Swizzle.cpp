@@ -61,8 +61,6 @@ std::string Swizzle::spelling() const {
 }
 
 std::string Swizzle::annotation() const {
-  if (Fields.empty())
-    return "off";
   return (Mirrors ? "layout(mirror, " : "layout(xor, ") + numbersOf(*this) + ")";
 }
 

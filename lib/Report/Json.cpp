@@ -110,6 +110,11 @@ std::string asUtf8(llvm::StringRef Bytes) {
   return llvm::json::isUTF8(Bytes) ? Bytes.str() : llvm::json::fixUTF8(Bytes);
 }
 
+llvm::json::Object toJSON(const Location &Where) {
+  return llvm::json::Object{
+      {"file", asUtf8(Where.File)}, {"line", Where.Line}, {"column", Where.Column}};
+}
+
 llvm::StringRef nameOf(Status Outcome) {
   switch (Outcome) {
   case Status::Fixable:

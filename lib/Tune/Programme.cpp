@@ -14,10 +14,9 @@ namespace json = llvm::json;
 constexpr const char *FileName = "/programme.json";
 
 static json::Value toJSON(const Declaration &Declared) {
-  return json::Object{{"file", asUtf8(Declared.Where.File)},
-                      {"line", Declared.Where.Line},
-                      {"column", Declared.Where.Column},
-                      {"name", asUtf8(Declared.Name)}};
+  json::Object Fields = toJSON(Declared.Where);
+  Fields["name"] = asUtf8(Declared.Name);
+  return Fields;
 }
 
 static bool fromJSON(const json::Value &Json, Declaration &Read, json::Path At) {

@@ -20,8 +20,7 @@ json::Object actionOf(const std::string &Title) {
 json::Object actionOf(const std::string &Title, const Fix &Later, bool IsPreferred = false) {
   json::Array Places;
   for (const Location &Each : Later.Wanted.Places)
-    Places.push_back(
-        json::Object{{"file", Each.File}, {"line", Each.Line}, {"column", Each.Column}});
+    Places.push_back(toJSON(Each));
   json::Object Action = actionOf(Title);
   Action["isPreferred"] = IsPreferred;
   json::Object Data{

@@ -8,10 +8,10 @@ namespace {
 namespace json = llvm::json;
 
 json::Object failureAt(const Location &Where, const llvm::Twine &Text) {
-  return json::Object{{"failure", asUtf8(Text.str())},
-                      {"file", asUtf8(Where.isKnown() ? realPath(Where.File) : "")},
-                      {"line", Where.Line},
-                      {"column", Where.Column}};
+  json::Object Fields =
+      toJSON({Where.isKnown() ? realPath(Where.File) : "", Where.Line, Where.Column});
+  Fields["failure"] = asUtf8(Text.str());
+  return Fields;
 }
 
 json::Object encode(llvm::Expected<Outcome> Result) {

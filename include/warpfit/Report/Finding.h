@@ -138,6 +138,7 @@ void printSarif(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out);
 llvm::Expected<std::vector<Finding>> parseFindings(llvm::StringRef Json);
 llvm::Expected<std::vector<Finding>> readFindings(const std::string &File);
 
+llvm::json::Object toJSON(const Location &Where);
 bool fromJSON(const llvm::json::Value &Json, Location &Read, llvm::json::Path At);
 
 /// For a reader in another folder.
