@@ -222,7 +222,8 @@ private:
            });
   }
 
-  /// `a[row * Width + column + i]` becomes `(a + row * Width + column)[i]`.
+  /// `a[row * Width + column + i]` becomes `(a + row * Width + column)[i]`. That is the same only
+  /// under a layout, so where a shape may have none, `warpfit::terms` marks the sum instead.
   void splitIndex(const ArraySubscriptExpr &Subscript) {
     auto Operation = [](const Expr *Value) {
       return dyn_cast<BinaryOperator>(Value->IgnoreImpCasts());
@@ -232,15 +233,21 @@ private:
              Operation(Term->IgnoreParenImpCasts())->getOpcode() == BO_Mul;
     };
     const BinaryOperator *Sum = nullptr;
+    const Expr *First = nullptr;
     bool HasProduct = false;
     for (const auto *Each = Operation(Subscript.getRHS()); Each && Each->isAdditiveOp();
          Each = Operation(Each->getLHS())) {
+      First = Each->getLHS();
+      if (!First->getType()->isIntegerType())
+        return;
       HasProduct |= IsProduct(Each->getLHS()) || IsProduct(Each->getRHS());
       if (!Sum && Each->getOpcode() == BO_Add)
         Sum = Each;
     }
     if (!Sum || (!HasProduct && !countsThroughVector(*Sum->getRHS())))
       return;
+    if (Assigned.isByShape())
+      return Edits.wrap(span(*First), "warpfit::terms(", ")");
     const Expr *Term = Sum->getLHS();
     Span Open = brackets(Subscript).first;
     Edits.wrap(span(*Subscript.getLHS()).through(span(*Term)), "(", "");

@@ -6,15 +6,18 @@
 
 using namespace warpfit;
 
-template <class InHeader> static void expectSameMap(const Layout &InTool) {
+static unsigned sumOf(Place Found) { return Found.Granule + Found.Within; }
+
+template <class InHeader, unsigned RowBytes = 128> static void expectSameMap(const Layout &InTool) {
   EXPECT_EQ(InHeader::storage(1156), InTool.storage(1156));
-  for (int Offset = 0; Offset < 20000; Offset += 3)
-    for (int Lines : {0, 1, 7, 40, -2}) {
-      unsigned Row = Lines * InHeader::LineBytes, Step = Offset % 61 - 20;
-      Place Found = InHeader::place(Lines * (InHeader::LineBytes / InHeader::RowUnit),
-                                    Offset - Row - Step, Step);
-      ASSERT_EQ(Found.Granule + Found.Within, InTool.place(Offset))
-          << InTool.spelling() << " " << Row;
+  for (int Byte = 0; Byte < 20000; Byte += 3)
+    for (int Rows : {0, 1, 7, 40, -2}) {
+      unsigned Step = Byte % 61 - 20, Rest = Byte - (Rows * RowBytes) - Step;
+      Offset RowsFirst = InHeader::moved(InHeader::template byRows<RowBytes>({}, Rows), Rest);
+      Offset RowsLast = InHeader::template byRows<RowBytes>(InHeader::moved({}, Rest), Rows);
+      for (const Offset &Moves : {RowsFirst, RowsLast})
+        ASSERT_EQ(sumOf(InHeader::place(Moves, Step)), InTool.place(Byte))
+            << InTool.spelling() << " " << Rows;
     }
 }
 
@@ -25,17 +28,42 @@ TEST(SharedHeader, AgreesWithTheToolHoweverAnOffsetIsSplit) {
   expectSameMap<Xor<4, 9, 3, 2, 7, 4>>(Swizzle{{{4, 9, 3}, {2, 7, 4}}});
   expectSameMap<Mirror<3, 7, 4>>(Swizzle{{{3, 7, 4}}, /*Mirrors=*/true});
   expectSameMap<Pad<128, 4>>(Padding{128, 4});
+  expectSameMap<Pad<512, 16>, 32>(Padding{512, 16});
   expectSameMap<Pad<68, 12>>(Padding{68, 12});
+  expectSameMap<Pad<68, 12>, 136>(Padding{68, 12});
+  expectSameMap<Pad<66, 2>, 66>(Padding{66, 2});
+}
+
+/// A subscript in the last row can reach the first byte, and one in the first row the last.
+template <unsigned Every> static void expectExactLines() {
+  using Padded = Pad<Every, 4>;
+  for (int Rows : {0U, MaxPaddedBytes / Every})
+    for (unsigned Byte = 0; Byte < MaxPaddedBytes; ++Byte)
+      ASSERT_EQ(
+          sumOf(Padded::place(Padded::template byRows<Every>({}, Rows), Byte - (Rows * Every))),
+          Byte + (Byte / Every * 4))
+          << Every;
+}
+
+template <unsigned Unit, unsigned... Number>
+static void expectExactLines(std::integer_sequence<unsigned, Number...> /*Numbers*/) {
+  (expectExactLines<(Number + 1) * Unit>(), ...);
+}
+
+TEST(SharedHeader, CountsPaddedLinesExactlyThroughoutSharedMemory) {
+  expectExactLines<4>(std::make_integer_sequence<unsigned, 80>());
+  expectExactLines<3004>(std::make_integer_sequence<unsigned, 20>());
+  expectExactLines<7>(std::make_integer_sequence<unsigned, 8>());
 }
 
 TEST(SharedHeader, StaysInsideDynamicMemoryOfEverySize) {
   for (unsigned Limit = 1; Limit < 700; ++Limit) {
     std::vector<bool> Taken(Limit);
-    for (unsigned Offset = 0; Offset < Limit; ++Offset) {
-      Place Found = Xor<2, 8, 4>::place(0, Offset, 0, Limit);
-      ASSERT_LT(Found.Granule + Found.Within, Limit);
-      ASSERT_FALSE(Taken[Found.Granule + Found.Within]);
-      Taken[Found.Granule + Found.Within] = true;
+    for (unsigned Byte = 0; Byte < Limit; ++Byte) {
+      unsigned Found = sumOf(Xor<2, 8, 4>::place({}, Byte, Limit));
+      ASSERT_LT(Found, Limit);
+      ASSERT_FALSE(Taken[Found]);
+      Taken[Found] = true;
     }
   }
 }
@@ -50,6 +78,11 @@ template <class Arrangement> static void expectPointerLaws() {
   EXPECT_TRUE(Flat < Tile[1]);
   for (long Far : {1L << 29, (1L << 29) + 50, 1L << 33})
     EXPECT_EQ(&(Flat - Far)[Far + 101], &Flat[101]);
+  for (long Far : {1L << 24, 1L << 25, (1L << 24) + 50})
+    EXPECT_EQ(&(Tile + Far)[3 - Far][5], &Flat[101]);
+  const unsigned Zero = 0;
+  EXPECT_EQ(&Flat[terms(96U) + (Zero - 1)], &Flat[95]);
+  EXPECT_EQ(&Flat[terms((Zero - 1) * 32) + 140 - 8 + 1L], &Flat[101]);
   auto Sliding = Flat;
   for (int Step = 0; Step < 1 << 10; ++Step)
     Sliding -= 1 << 19;

@@ -1,8 +1,8 @@
 // The layouts that a rewritten shared array can have. docs/banks.md draws them.
 //
-// A layout maps a byte offset, which it gets as a sum of three parts: `Row`, a whole number of the
-// layout's lines; `Column`; and `Step`, the last subscript. Keeping them apart lets the compiler
-// move most of the work out of loops, and see which accesses are neighbours.
+// A layout maps a byte offset, which it gets in parts: the whole lines and the rest of a pointer's
+// moves, and `Step`, the last subscript. Keeping them apart lets the compiler fold constants into
+// the instructions, move most of the work out of loops, and see which accesses are neighbours.
 #pragma once
 
 #include "inline.h"
@@ -11,6 +11,17 @@
 
 extern "C++" {
 namespace warpfit {
+
+/// How far a pointer is from its array's start: `Row + Column` bytes, modulo 2^32.
+struct Offset {
+  /// The bytes of whole lines.
+  unsigned Row;
+  /// The number of those lines, or as much of it as the layout looks at.
+  unsigned Lines;
+  unsigned Column;
+  /// Pointer arithmetic may leave the array by any distance, and a subscript come back.
+  bool MayBeFar;
+};
 
 /// An offset in two steps. `Within` is often a constant, which lets ptxas merge neighbouring loads.
 struct Place {
@@ -28,17 +39,18 @@ template <unsigned Bytes> WARPFIT_INLINE Place granuleOf(unsigned Column, unsign
 
 /// The array as declared.
 struct Plain {
-  static constexpr unsigned LineBytes = 1;
-  static constexpr unsigned RowUnit = 1;
-  static constexpr bool Modular = true;
   static constexpr WARPFIT_INLINE unsigned storage(unsigned Bytes) { return Bytes; }
   static constexpr WARPFIT_INLINE unsigned pitch(unsigned RowBytes) { return RowBytes; }
   static constexpr WARPFIT_INLINE bool keepsWhole(unsigned /*Bytes*/, unsigned /*Alignment*/) {
     return true;
   }
-  static WARPFIT_INLINE Place place(unsigned Row, unsigned Column, unsigned Step) {
-    return {Row + Column + Step, 0};
+  static WARPFIT_INLINE Offset moved(Offset From, unsigned Bytes) {
+    return {0, 0, From.Column + Bytes, true};
   }
+  template <unsigned RowBytes> static WARPFIT_INLINE Offset byRows(Offset From, int Rows) {
+    return moved(From, unsigned(Rows) * RowBytes);
+  }
+  static WARPFIT_INLINE Place place(Offset From, unsigned Step) { return {From.Column + Step, 0}; }
 };
 
 /// What `Xor` and `Mirror` have in common.
@@ -49,12 +61,10 @@ struct Flipped {
   static constexpr unsigned SpanBits = To + Bits > To2 + Bits2 ? To + Bits : To2 + Bits2;
   static constexpr unsigned LineBits = From < From2 ? From : From2;
   static constexpr unsigned LineBytes = 1U << LineBits;
+  /// The flips repeat after so many lines.
+  static constexpr unsigned Period =
+      Mirrors ? 2 : 1U << ((From + Bits > From2 + Bits2 ? From + Bits : From2 + Bits2) - LineBits);
   static_assert(SpanBits <= LineBits, "a swizzle must not flip the bits that it reads");
-
-  /// The bytes that 1 in `Row` stands for.
-  static constexpr unsigned RowUnit = 1;
-  /// Whether the map stays right when the two parts of an offset overflow and cancel out.
-  static constexpr bool Modular = true;
 
   static constexpr WARPFIT_INLINE unsigned storage(unsigned Bytes) {
     return (Bytes + (1U << SpanBits) - 1) >> SpanBits << SpanBits;
@@ -64,11 +74,23 @@ struct Flipped {
     return (1U << GranuleBits) % Bytes == 0;
   }
 
+  static WARPFIT_INLINE Offset moved(Offset Start, unsigned Bytes) {
+    return {Start.Row + (Bytes & ~(LineBytes - 1)), Start.Lines + (Bytes / LineBytes % Period),
+            Start.Column + (Bytes % LineBytes), true};
+  }
+
+  /// Taking an offset apart costs nothing only where rows and lines are in step.
+  template <unsigned RowBytes> static WARPFIT_INLINE Offset byRows(Offset Start, int Rows) {
+    unsigned Bytes = unsigned(Rows) * RowBytes;
+    return RowBytes % LineBytes == 0 || LineBytes % RowBytes == 0
+               ? moved(Start, Bytes)
+               : Offset{Start.Row, Start.Lines, Start.Column + Bytes, true};
+  }
+
   /// Bytes in a line that reaches past `Limit` stay where they are.
-  static WARPFIT_INLINE Place place(unsigned Row, unsigned Column, unsigned Step,
-                                    unsigned Limit = ~0U) {
-    Place At = granuleOf<1U << GranuleBits>(Column, Step);
-    unsigned Line = (Row >> LineBits) + (At.Granule >> LineBits);
+  static WARPFIT_INLINE Place place(Offset Start, unsigned Step, unsigned Limit = ~0U) {
+    Place At = granuleOf<1U << GranuleBits>(Start.Column, Step);
+    unsigned Row = Start.Row, Line = Start.Lines + (At.Granule >> LineBits);
     unsigned Key = Mirrors ? 0 - (Line & 1) : Line >> (From - LineBits);
     unsigned Flips = (Key & ((1U << Bits) - 1)) << To ^
                      (Line >> (From2 - LineBits) & ((1U << Bits2) - 1)) << To2;
@@ -88,14 +110,20 @@ struct Xor : Flipped<false, To, From, Bits, To2, From2, Bits2> {};
 template <unsigned To, unsigned From, unsigned Bits>
 struct Mirror : Flipped<true, To, From, Bits, To, From, 0> {};
 
+namespace detail {
+constexpr WARPFIT_INLINE unsigned log2(unsigned Number) {
+  unsigned Bits = 0;
+  while ((Number >>= 1) != 0)
+    ++Bits;
+  return Bits;
+}
+} // namespace detail
+
+/// Padding is only for static shared memory, which has this size.
+constexpr unsigned MaxPaddedBytes = 48 * 1024;
+
 /// Leaves `By` bytes free after every `Every` bytes.
 template <unsigned Every, unsigned By> struct Pad {
-  static constexpr unsigned LineBytes = Every;
-  static constexpr bool Modular = false;
-  static constexpr bool Shifts = (Every & (Every - 1)) == 0;
-  /// Counting whole lines saves a division at each access.
-  static constexpr unsigned RowUnit = Shifts ? 1 : Every;
-
   static constexpr WARPFIT_INLINE unsigned storage(unsigned Bytes) {
     return Bytes + ((Bytes - 1) / Every * By);
   }
@@ -109,27 +137,55 @@ template <unsigned Every, unsigned By> struct Pad {
     return RowBytes % Every == 0 ? RowBytes / Every * (Every + By) : 0;
   }
 
-  static WARPFIT_INLINE Place place(unsigned Row, unsigned Column, unsigned Step) {
-    // A subscript may run past either end of its row. The bias makes the division round down.
-    constexpr unsigned Bias = ((1U << 20) / Every) + 1;
-    Place At = granuleOf<(Every | By) % 16 == 0 ? 16 : 1>(Column, Step);
-    unsigned Rest = At.Granule;
-    int Carry = Shifts ? int(Rest & ~(Every - 1)) / int(Every)
-                       : int(((Rest + (Bias * Every)) / Every) - Bias);
-    unsigned Lines = Shifts ? unsigned(int(Row) / int(Every)) : Row;
-    return {(Lines * (Every + By)) + unsigned(Carry * int(By)) + Rest, At.Within};
+  /// Lines cannot be counted modulo 2^32 bytes, so a move of any length stays in the column.
+  static WARPFIT_INLINE Offset moved(Offset From, unsigned Bytes) {
+    return {From.Row, From.Lines, From.Column + Bytes, true};
+  }
+
+  /// Counting rows saves a division at each access.
+  template <unsigned RowBytes> static WARPFIT_INLINE Offset byRows(Offset From, int Rows) {
+    unsigned Bytes = unsigned(Rows) * RowBytes;
+    if (From.MayBeFar || (RowBytes % Every != 0 && !(Shifts && Every % RowBytes == 0)))
+      return {From.Row, From.Lines, From.Column + Bytes, From.MayBeFar};
+    unsigned Rest = RowBytes % Every == 0 ? 0 : Bytes % Every;
+    int Lines = RowBytes % Every == 0 ? Rows * int(RowBytes / Every) : linesIn(Bytes);
+    return {From.Row + (Bytes - Rest), From.Lines + unsigned(Lines), From.Column + Rest, false};
+  }
+
+  static WARPFIT_INLINE Place place(Offset From, unsigned Step) {
+    Place At = granuleOf<(Every | By) % 16 == 0 ? 16 : 1>(From.Column, Step);
+    return {(From.Lines * (Every + By)) + unsigned(linesIn(At.Granule) * int(By)) + At.Granule,
+            At.Within};
+  }
+
+private:
+  static constexpr bool Shifts = (Every & (Every - 1)) == 0;
+
+  /// A subscript may run past either end of its row, so `Bytes` has a sign, and this rounds down.
+  static WARPFIT_INLINE int linesIn(unsigned Bytes) {
+    if (Shifts)
+      return int(Bytes & ~(Every - 1)) / int(Every);
+    if (Every % 4 != 0) {
+      constexpr unsigned Bias = (MaxPaddedBytes / Every) + 1;
+      return int(((Bytes + (Bias * Every)) / Every) - Bias);
+    }
+    // One multiplication in 32 bits. Within an array it errs by less than half a word.
+    constexpr unsigned Shift = detail::log2((Every < MaxPaddedBytes ? Every : MaxPaddedBytes) *
+                                            (0x7fffffffU / (MaxPaddedBytes + 4)));
+    constexpr unsigned Factor = ((1U << Shift) + (Every / 2)) / Every;
+    return int(((Bytes & ~3U) + 2) * Factor) >> Shift;
   }
 };
 
 /// A layout for dynamic shared memory, which stays inside whatever size the launch asked for.
 template <class Layout> struct Dynamic : Layout {
-  static WARPFIT_INLINE Place place(unsigned Row, unsigned Column, unsigned Step) {
+  static WARPFIT_INLINE Place place(Offset From, unsigned Step) {
     unsigned Bytes = 0;
 #ifdef __CUDA_ARCH__
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(Bytes));
 #endif
     // The mask tells the compiler that this is never the "no limit" value.
-    Place At = Layout::place(Row, Column, Step, Bytes & 0xffffffU);
+    Place At = Layout::place(From, Step, Bytes & 0xffffffU);
 #ifdef WARPFIT_NVCC_DEVICE
     // Behind the limit, nvcc loses track of a granule's alignment and merges no loads. It keeps a
     // mask only if it cannot see where the number comes from.
@@ -149,6 +205,9 @@ namespace detail {
 
 template <class Item> struct BytesOf : std::integral_constant<unsigned, sizeof(Item)> {};
 template <class Item> struct BytesOf<Item[]> : std::integral_constant<unsigned, 0> {};
+
+template <class Layout> struct IsPadding : std::false_type {};
+template <unsigned Every, unsigned By> struct IsPadding<Pad<Every, By>> : std::true_type {};
 
 template <class Array, class... Cases> struct Choose {
   using Type = Plain;

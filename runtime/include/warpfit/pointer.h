@@ -4,6 +4,7 @@
 #pragma once
 
 #include "layouts.h"
+#include "terms.h"
 
 extern "C++" {
 namespace warpfit {
@@ -19,45 +20,30 @@ WARPFIT_INLINE char *locate(char *Base, unsigned Granule, unsigned Within) {
 
 template <class Layout> struct Position {
   char *Base;
-  unsigned Row;
-  unsigned Column;
+  Offset Moves;
 
-  WARPFIT_INLINE int offset() const { return int((Row * Layout::RowUnit) + Column); }
+  WARPFIT_INLINE int offset() const { return int(Moves.Row + Moves.Column); }
 
   /// Without a layout, the compiler gets the very arithmetic that the original has.
   template <class Item, class Number> WARPFIT_INLINE Position plainly(Number Items) const {
     const volatile void *Moved = reinterpret_cast<Item *>(Base) + Items;
-    return {static_cast<char *>(const_cast<void *>(Moved)), 0, 0};
+    return {static_cast<char *>(const_cast<void *>(Moved)), {}};
   }
 
-  WARPFIT_INLINE Position byColumns(unsigned Bytes) const { return {Base, Row, Column + Bytes}; }
-
-  WARPFIT_INLINE Position byLines(int Bytes) const {
-    constexpr unsigned Line = Layout::LineBytes;
-    if (Layout::RowUnit != 1)
-      return {Base, Row + unsigned(Bytes / int(Line)), Column + unsigned(Bytes % int(Line))};
-    unsigned Rest = unsigned(Bytes) % Line;
-    return {Base, Row + (unsigned(Bytes) - Rest), Column + Rest};
+  WARPFIT_INLINE Position byColumns(unsigned Bytes) const {
+    return {Base, {Moves.Row, Moves.Lines, Moves.Column + Bytes, Moves.MayBeFar}};
   }
-
-  /// Taking an offset apart costs nothing only where rows and lines are in step.
   template <unsigned RowBytes> WARPFIT_INLINE Position byRows(int Rows) const {
-    if (Layout::RowUnit != 1 && RowBytes % Layout::LineBytes == 0)
-      return {Base, Row + (unsigned(Rows) * (RowBytes / Layout::LineBytes)), Column};
-    return RowBytes % Layout::LineBytes == 0 || Layout::LineBytes % RowBytes == 0
-               ? byLines(Rows * int(RowBytes))
-               : byColumns(unsigned(Rows) * RowBytes);
+    return {Base, Layout::template byRows<RowBytes>(Moves, Rows)};
   }
-
-  /// Pointer arithmetic usually selects a row, but it may also leave the array and come back.
   WARPFIT_INLINE Position moved(unsigned Bytes) const {
-    return Layout::Modular ? byLines(int(Bytes)) : byColumns(Bytes);
+    return {Base, Layout::moved(Moves, Bytes)};
   }
 
   template <class Item> WARPFIT_INLINE Item &object(unsigned Step) const {
     static_assert(Layout::keepsWhole(sizeof(Item), alignof(Item)),
                   "this layout would split an element: run warpfit on the original source again");
-    Place Found = Layout::place(Row, Column, Step);
+    Place Found = Layout::place(Moves, Step);
     return *reinterpret_cast<Item *>(locate(Base, Found.Granule, Found.Within));
   }
 
@@ -120,12 +106,17 @@ template <class Item, class Layout> struct Ptr : detail::PtrBase<Item, Layout> {
   using Position = detail::Position<Layout>;
 
   Ptr() = default;
-  WARPFIT_INLINE Ptr(decltype(nullptr)) : Ptr(Position{nullptr, 0, 0}) {}
+  WARPFIT_INLINE Ptr(decltype(nullptr)) : Ptr(Position{nullptr, {}}) {}
   WARPFIT_INLINE explicit Ptr(const Position &At) : detail::PtrBase<Item, Layout>(At) {}
 
   template <class Index, class = detail::IfIndex<Index>>
   WARPFIT_INLINE typename detail::Referent<Item, Layout>::Type operator[](Index At) const {
     return detail::Referent<Item, Layout>::at(*this, At);
+  }
+  template <class Number, class Others>
+  WARPFIT_INLINE Item &operator[](const detail::Terms<Number, Others> &At) const {
+    return std::is_same<Layout, Plain>::value ? (*this)[At.Sum]
+                                              : At.Earlier.addedTo(*this)[At.Last];
   }
   WARPFIT_INLINE typename detail::Referent<Item, Layout>::Type operator*() const {
     return (*this)[0];

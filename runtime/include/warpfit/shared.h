@@ -14,7 +14,7 @@ public:
   using Pointer = Ptr<std::remove_extent_t<Declared>, Layout>;
 
   /// What the array would decay to.
-  WARPFIT_INLINE Pointer begin() { return Pointer({Storage, 0, 0}); }
+  WARPFIT_INLINE Pointer begin() { return Pointer({Storage, {}}); }
 
   template <class Index> WARPFIT_INLINE decltype(auto) operator[](Index At) { return begin()[At]; }
   template <class Index> WARPFIT_INLINE Pointer operator+(Index By) { return begin() + By; }
@@ -27,15 +27,19 @@ public:
   WARPFIT_INLINE Declared &declared();
 
 private:
-  alignas(alignof(Declared) > 16 ? alignof(Declared)
-                                 : 16) char Storage[Layout::storage(sizeof(Declared))];
+  static_assert(!detail::IsPadding<Layout>::value || sizeof(Declared) <= MaxPaddedBytes,
+                "this array is too long for padding: run warpfit on the original source again");
+  /// Without a layout, more alignment would only make nvcc compile other code.
+  static constexpr unsigned Granule = std::is_same<Layout, Plain>::value ? 1 : 16;
+  alignas(alignof(Declared) > Granule ? alignof(Declared)
+                                      : Granule) char Storage[Layout::storage(sizeof(Declared))];
 };
 
 namespace detail {
 
 template <class Layout, class Item> WARPFIT_INLINE Ptr<Item, Layout> startOf(Item *Memory) {
   const volatile void *Base = Memory;
-  return Ptr<Item, Layout>({static_cast<char *>(const_cast<void *>(Base)), 0, 0});
+  return Ptr<Item, Layout>({static_cast<char *>(const_cast<void *>(Base)), {}});
 }
 
 } // namespace detail

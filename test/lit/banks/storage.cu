@@ -27,6 +27,18 @@ template <class T, int Width> __global__ void instantiated(T *out, const T *in) 
   BY_COLUMNS(out[x * 32 + y] = tile[y][x]);
 }
 
+// With an odd width it has no layout. In the first column, `x - 1` wraps.
+template <unsigned Width> __global__ void wrapping(int *out, const int *in) {
+  __shared__ int flat[33 * Width];
+  for (unsigned at = threadIdx.x; at < 33 * Width; at += 32)
+    flat[at] = in[at];
+  __syncthreads();
+  // CHECK: = flat[warpfit::terms((threadIdx.x + 1) * Width) + (x - 1)];
+#pragma unroll 1
+  for (unsigned x = 0; x < 32; ++x)
+    out[x * 32 + threadIdx.x] = flat[(threadIdx.x + 1) * Width + (x - 1)];
+}
+
 struct Scratch {
   int scale[32];
   int tile[32][32];
@@ -106,6 +118,8 @@ __global__ void twoViews(int *out, const int *in) {
 }
 
 int main() {
+  SHOW(int, wrapping<32>, 32);
+  SHOW(int, wrapping<33>, 32);
   SHOW(int, firstUser, 32);
   SHOW(int, secondUser, 32);
   SHOW(float, (instantiated<float, 32>), 32);
