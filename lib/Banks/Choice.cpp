@@ -98,28 +98,52 @@ private:
           return Failure;
         continue;
       }
-      if (keepUnrolled(Active, *Outcome))
+      if (unrollLoops(Active, *Outcome))
         continue;
-      IsStable = true;
-      for (Progress &Each : Targets)
-        if (!Each.Subject->Chosen.isPlain()) {
-          recordTrial(*Each.Subject, *Outcome);
-          IsStable &= advance(Each, verdictOn(*Each.Subject, *Outcome));
-        }
-      if (IsStable)
-        IsStable = sparesPlainInstances(Active, *Outcome);
+      IsStable = advanceAll(*Outcome) && sparesPlainInstances(Active, *Outcome);
     }
     return llvm::Error::success();
   }
 
   /// Returns whether the round has to be repeated.
-  bool keepUnrolled(llvm::ArrayRef<Group *> Active, const Verdicts &ByKernel) const {
+  bool unrollLoops(llvm::ArrayRef<Group *> Active, const Verdicts &ByKernel) const {
     bool Changes = false;
     for (Group *Owner : Active)
       for (const Target &Subject : Owner->Targets)
-        for (const Instance &Each : Subject.Instances)
-          Changes |= Owner->keepUnrolled(Parsed, ByKernel.lookup(Each.Survey).RolledLoops);
+        for (const Instance &Each : Subject.Instances) {
+          Verdict Own = ByKernel.lookup(Each.Survey);
+          // Further unrolling is the first suspect for any harm.
+          if (Own.Veto || (Own.Loss && Own.Loss->Why == Reason::Resources))
+            Changes |= Owner->stopVenturing();
+          Changes |= Owner->unroll(Parsed, Own.Loops);
+        }
     return Changes;
+  }
+
+  /// Returns whether every target stays with the layout that was just tried.
+  bool advanceAll(const Verdicts &ByKernel) {
+    llvm::DenseSet<const KernelSurvey *> Unsettled;
+    for (const Progress &Each : Targets)
+      if (!Each.IsSettled)
+        Unsettled.insert_range(
+            llvm::map_range(Each.Subject->Instances, [](const auto &Seen) { return Seen.Survey; }));
+    auto IsUnsettled = [&](const Instance &Seen) { return Unsettled.contains(Seen.Survey); };
+
+    bool Stays = true;
+    for (Progress &Each : Targets) {
+      Target &Subject = *Each.Subject;
+      if (Subject.Chosen.isPlain())
+        continue;
+      Verdict Judged = verdictOn(Subject, ByKernel);
+      // A chosen layout is not to blame for what another array of its kernel is still trying.
+      if (Each.IsSettled && llvm::any_of(Subject.Instances, IsUnsettled)) {
+        Stays &= !Judged.Veto;
+        continue;
+      }
+      recordTrial(Subject, ByKernel);
+      Stays &= advance(Each, Judged);
+    }
+    return Stays;
   }
 
   /// Returns whether the target stays with the layout that was just tried.

@@ -19,6 +19,10 @@ constexpr double WorthwhileGain = 1.08;
 constexpr double MaxUtilization = 1.2;
 /// Different unrolling alone changes the mix of loads by about this much.
 constexpr double LoadNoise = 1.2;
+/// A kernel with more keeps tiles in registers. Its few warps depend on how ptxas orders a loop.
+constexpr unsigned ManyRegisters = 64;
+/// What a new order has cost such kernels beyond its instructions, unless the loop was unrolled.
+constexpr double ScheduleRisk = 0.12;
 
 /// How busy a multiprocessor stays. Warps hide latency, and a second block fills the time that the
 /// first waits at a barrier. By this rule, going from two full blocks to one costs 14%.
@@ -74,10 +78,16 @@ Estimate estimate(const KernelSurvey &Survey, const RegionLayouts &Layouts, doub
   if (MergesNone || New.LoadsPerByte * Before.Loads > LoadNoise * Old.LoadsPerByte * After.Loads)
     After = totalsUnder(Survey, Layouts, /*KeepsMerges=*/false);
 
+  // The IR has each part of a wide load already, and the address for it, but not its slot.
+  double SplitLoads = std::max(MergedLoads - Before.Loads, 0.0);
+  // ptxas unrolls some loops by itself, which only the length of the code shows.
+  bool IsAtRisk =
+      Old.Registers > ManyRegisters && !Layouts.empty() && New.CodeBytes < 2 * Old.CodeBytes;
   Estimate Result{.Utilization = MaxUtilization,
                   .SavedWavefronts = Before.Wavefronts - After.Wavefronts,
-                  .AddedInstructions = (AddedOperations * SlotsPerOperation) +
+                  .AddedInstructions = (AddedOperations * SlotsPerOperation) + SplitLoads +
                                        ((After.Loads - MergedLoads) * SlotsPerUnmergedLoad),
+                  .NeedsUnrolling = After.Loads > MergedLoads || IsAtRisk,
                   .CouldDoBetter = After.Loads > MergedLoads};
   KernelResources Leaner = New;
   Leaner.Registers -= Leaner.Registers / 3;
@@ -89,13 +99,14 @@ Estimate estimate(const KernelSurvey &Survey, const RegionLayouts &Layouts, doub
     if (double Utilized = utilization(Old, Launch); Utilized > 0)
       Result.Utilization = std::min(Result.Utilization, utilization(New, Launch) / Utilized);
   }
+  double Risk = IsAtRisk ? ScheduleRisk * Busy : 0;
   // Global memory works beside the multiprocessor, so the longer of the two sets most of the time.
   auto TimeWith = [&](double Instructions) {
-    double Change = Instructions - (SlotsPerWavefront * Result.SavedWavefronts);
+    double Change = Risk + Instructions - (SlotsPerWavefront * Result.SavedWavefronts);
     return std::hypot(std::max(Busy + Change, 1.0), Global) / std::hypot(Busy, Global);
   };
   Result.Time = TimeWith(Result.AddedInstructions);
-  Result.CouldDoBetter |= Result.Time > WorthwhileGain * TimeWith(0);
+  Result.CouldDoBetter |= Result.Time > WorthwhileGain * TimeWith(SplitLoads);
   return Result;
 }
 

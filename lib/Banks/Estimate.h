@@ -15,6 +15,8 @@ struct Estimate {
   double Utilization = 1;
   double SavedWavefronts = 0;
   double AddedInstructions = 0;
+  /// Whether ptxas missed wide loads, or the kernel has too few warps to hide a longer loop.
+  bool NeedsUnrolling = false;
   /// Whether ptxas missed wide loads, the index arithmetic shows in the time, or fewer registers
   /// would make room for another block.
   bool CouldDoBetter = false;

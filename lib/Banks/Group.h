@@ -33,16 +33,29 @@ struct Target {
   std::optional<Refusal> Declined;
 };
 
+/// The lines of loops that stay loops in a rewritten kernel.
+struct RolledLoops {
+  /// Those that nvcc unrolls in the original.
+  std::set<unsigned> Newly;
+  /// Those whose loads wait for the layout's arithmetic, each with its instructions.
+  std::map<unsigned, size_t> Slowed;
+};
+
 struct Group {
   std::vector<const SharedArray *> Arrays;
   Uses Found;
   std::vector<Target> Targets;
+  /// Loops that are unrolled further than in the original.
+  std::set<const clang::Stmt *> Ventured;
+  bool MayVenture = true;
 
   /// With each target's chosen layout. Nothing if they are all plain.
   std::optional<Assignment> assignment() const;
   void decline(const Refusal &Cause);
-  /// Asks for the loops on these lines to be unrolled. Returns whether that changes the edits.
-  bool keepUnrolled(const Unit &Parsed, const std::set<unsigned> &Lines);
+  /// Asks for those loops to be unrolled that gain by it. Returns whether that changes the edits.
+  bool unroll(const Unit &Parsed, const RolledLoops &Lines);
+  /// Goes back to the original's unrolling for good. Returns whether that changes the edits.
+  bool stopVenturing();
 };
 
 std::deque<Group> formGroups(const Unit &Parsed, const std::deque<SharedArray> &Arrays,

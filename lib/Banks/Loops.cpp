@@ -1,10 +1,14 @@
 // nvcc decides what to unroll before it has simplified a layout's arithmetic. A loop that it then
 // leaves rolled, with strides that are no longer constants, can cost more than the conflict did.
+// So can one that was rolled before, if the arithmetic delays its loads or hides their neighbours.
 #include "Group.h"
 
 namespace warpfit {
 
 using namespace clang;
+
+/// Only keeps compiles short. nvcc may have unrolled a loop in part, and the machine code decides.
+constexpr uint64_t MaxUnrolledInstructions = 1 << 16;
 
 /// Null if there is none, or it has a pragma of its own.
 static const Stmt *innermostLoopAt(const Unit &Parsed, const FunctionDecl &Function,
@@ -21,7 +25,36 @@ static const Stmt *innermostLoopAt(const Unit &Parsed, const FunctionDecl &Funct
              : nullptr;
 }
 
-bool Group::keepUnrolled(const Unit &Parsed, const std::set<unsigned> &Lines) {
+/// Of `for (int i = First; i < End; ++i)` with constant bounds.
+static std::optional<uint64_t> roundsOf(const Unit &Parsed, const Stmt &Loop) {
+  const auto *For = dyn_cast<ForStmt>(&Loop);
+  const auto *Head = For ? dyn_cast_or_null<DeclStmt>(For->getInit()) : nullptr;
+  const auto *Test = For ? dyn_cast_or_null<BinaryOperator>(For->getCond()) : nullptr;
+  if (!Head || !Test || Test->getOpcode() != BO_LT ||
+      !isa_and_nonnull<UnaryOperator>(For->getInc()))
+    return std::nullopt;
+  const auto *Counter = dyn_cast<VarDecl>(*Head->decl_begin());
+  Expr::EvalResult First, End;
+  if (!Counter || !Counter->hasInit() ||
+      !Counter->getInit()->EvaluateAsInt(First, Parsed.context()) ||
+      !Test->getRHS()->EvaluateAsInt(End, Parsed.context()))
+    return std::nullopt;
+  return End.Val.getInt().getLimitedValue() - First.Val.getInt().getLimitedValue();
+}
+
+static bool isShortLoopOver(const Unit &Parsed, const Stmt &Loop, size_t Instructions,
+                            const Uses &Found) {
+  bool HasSubscript = false;
+  forEachStatement(Loop, [&](const Stmt &Each) {
+    HasSubscript |= llvm::any_of(Found.Changes, [&](const Change &Needed) {
+      return Needed.Kind == ChangeKind::SplitIndex && Needed.Node == &Each;
+    });
+  });
+  std::optional<uint64_t> Rounds = roundsOf(Parsed, Loop);
+  return HasSubscript && Rounds && *Rounds <= MaxUnrolledInstructions / Instructions;
+}
+
+bool Group::unroll(const Unit &Parsed, const RolledLoops &Lines) {
   std::map<std::pair<CallPath, const FunctionDecl *>, Change> Scopes;
   std::set<std::pair<CallPath, const Stmt *>> Unrolled;
   for (const Change &Each : Found.Changes) {
@@ -29,14 +62,29 @@ bool Group::keepUnrolled(const Unit &Parsed, const std::set<unsigned> &Lines) {
     Unrolled.emplace(Each.Path, Each.Loop);
   }
   size_t Before = Found.Changes.size();
-  for (Change &Added : llvm::make_second_range(Scopes))
-    for (unsigned Line : Lines) {
+  for (Change &Added : llvm::make_second_range(Scopes)) {
+    auto Add = [&](const Stmt *Loop) {
       Added.Kind = ChangeKind::Unroll;
-      Added.Loop = innermostLoopAt(Parsed, *Added.Function, Line);
-      if (Added.Loop && Unrolled.emplace(Added.Path, Added.Loop).second)
+      Added.Loop = Loop;
+      bool IsNew = Loop && Unrolled.emplace(Added.Path, Loop).second;
+      if (IsNew)
         Found.Changes.push_back(Added);
-    }
+      return IsNew;
+    };
+    for (unsigned Line : Lines.Newly)
+      Add(innermostLoopAt(Parsed, *Added.Function, Line));
+    for (auto [Line, Instructions] : Lines.Slowed)
+      if (const Stmt *Loop = innermostLoopAt(Parsed, *Added.Function, Line);
+          MayVenture && Loop && isShortLoopOver(Parsed, *Loop, Instructions, Found) && Add(Loop))
+        Ventured.insert(Loop);
+  }
   return Found.Changes.size() > Before;
+}
+
+bool Group::stopVenturing() {
+  MayVenture = false;
+  return std::erase_if(Found.Changes,
+                       [&](const Change &Each) { return Ventured.contains(Each.Loop); }) > 0;
 }
 
 } // namespace warpfit

@@ -7,7 +7,6 @@
 #include "warpfit/Nvcc/Ptx.h"
 
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/SetOperations.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <future>
@@ -18,6 +17,8 @@ namespace {
 /// The estimate cannot resolve less than this.
 constexpr double MaxTime = 1.03;
 constexpr unsigned DefaultSharedLimit = 48 * 1024;
+/// An unrolled GEMM of 46 KB ran 1.14 times as fast as before, and one of 160 KB 0.31 times.
+constexpr size_t CachedCodeBytes = 48 * size_t(1024);
 
 /// A kernel whose arrays stay plain changes too, if it shares their text.
 using Changes = llvm::MapVector<const KernelSurvey *, RegionLayouts>;
@@ -63,13 +64,15 @@ void auditTiles(const Unit &Rewritten, const OptimizedKernels &IR, const Changes
                                         locate(Rewritten, *Tile)};
 }
 
-/// What could stop a launch that works today, or make it spill.
+/// What could stop a launch that works today, or make it spill or wait for its code.
 std::optional<std::string> harmOf(const KernelSurvey &Survey, const KernelResources &Old,
                                   const KernelResources &New) {
   if (New.LocalBytes > Old.LocalBytes)
     return llvm::formatv("ptxas keeps {0} more bytes in local memory",
                          New.LocalBytes - Old.LocalBytes)
         .str();
+  if (New.CodeBytes > CachedCodeBytes && New.CodeBytes > Old.CodeBytes * 3 / 2)
+    return "the kernel outgrows the instruction cache";
   bool UsesDynamic =
       llvm::any_of(Survey.Regions, [](const Region &Each) { return Each.Symbol.empty(); });
   for (const TracedScenario &Each : Survey.Scenarios) {
@@ -107,9 +110,14 @@ void compareBuilds(const Unit &Parsed, const Changes::value_type &Change, double
     for (const KernelResources &New : Rewritten.Kernels) {
       if (New.Symbol != Old->Symbol || New.Architecture != Old->Architecture)
         continue;
-      judge(Parsed, Survey, estimate(Survey, Change.second, AddedOperations, *Old, New), Result);
-      Result.RolledLoops.merge(llvm::set_difference(loopLinesOf(Rewritten.Ptx, New.Symbol),
-                                                    loopLinesOf(Original.Ptx, Old->Symbol)));
+      Estimate Guess = estimate(Survey, Change.second, AddedOperations, *Old, New);
+      judge(Parsed, Survey, Guess, Result);
+      std::map<unsigned, PtxLoop> OldLoops = loopsOf(Original.Ptx, Old->Symbol);
+      for (auto [Line, Loop] : loopsOf(Rewritten.Ptx, New.Symbol))
+        if (!OldLoops.contains(Line))
+          Result.Loops.Newly.insert(Line);
+        else if (Loop.IsScan && Guess.NeedsUnrolling)
+          Result.Loops.Slowed[Line] = Loop.Instructions;
       Result.RegistersBefore = std::max(Result.RegistersBefore, Old->Registers);
       Result.Registers = std::max(Result.Registers, New.Registers);
       if (std::optional<std::string> Harm = harmOf(Survey, *Old, New))

@@ -16,8 +16,7 @@ struct Verdict {
   bool IsGood = true;
   unsigned RegistersBefore = 0;
   unsigned Registers = 0;
-  /// The lines of the loops that nvcc unrolled in the original, and no longer does.
-  std::set<unsigned> RolledLoops;
+  RolledLoops Loops;
 };
 
 using Verdicts = llvm::DenseMap<const KernelSurvey *, Verdict>;

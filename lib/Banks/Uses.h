@@ -47,7 +47,7 @@ enum class ChangeKind : uint8_t {
   SplitIndex,
   /// The leading dimension of a wmma tile.
   Pitch,
-  /// A loop that nvcc unrolls in the original, and would not with the layout's arithmetic in it.
+  /// A loop in which the layout's arithmetic is costly, unless it is unrolled.
   Unroll
 };
 

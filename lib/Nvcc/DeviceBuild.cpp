@@ -75,7 +75,7 @@ llvm::Expected<DeviceBuild> buildDeviceCode(Compilation Job, FileContents Replac
                                              keptFiles(*Scratch, ".cubin").moveInto(Cubins)))
     return Failure;
   for (const std::string &Cubin : Cubins)
-    if (llvm::Error Failure = countSharedLoads(Cubin, Build.Kernels))
+    if (llvm::Error Failure = readMachineCode(Cubin, Build.Kernels))
       return Failure;
   return Build;
 }

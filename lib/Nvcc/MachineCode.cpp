@@ -24,7 +24,7 @@ static double loadsPerByte(llvm::StringRef Code) {
   return Bytes == 0 ? 0 : Loads / Bytes;
 }
 
-llvm::Error countSharedLoads(llvm::StringRef Cubin, std::vector<KernelResources> &Kernels) {
+llvm::Error readMachineCode(llvm::StringRef Cubin, std::vector<KernelResources> &Kernels) {
   auto Object = llvm::object::ObjectFile::createObjectFile({Cubin, "cubin"});
   if (!Object)
     return Object.takeError();
@@ -35,8 +35,10 @@ llvm::Error countSharedLoads(llvm::StringRef Cubin, std::vector<KernelResources>
     double Loads = loadsPerByte(llvm::expectedToOptional(Section.getContents()).value_or(""));
     // With several architectures, the worst stands for all.
     for (KernelResources &Kernel : Kernels)
-      if (Kernel.Symbol == Name)
+      if (Kernel.Symbol == Name) {
         Kernel.LoadsPerByte = std::max(Kernel.LoadsPerByte, Loads);
+        Kernel.CodeBytes = std::max(Kernel.CodeBytes, Section.getSize());
+      }
   }
   return llvm::Error::success();
 }

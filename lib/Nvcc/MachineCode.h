@@ -1,11 +1,11 @@
-// What only the machine code shows: which shared loads ptxas has merged.
+// What only the machine code shows: its length, and which shared loads ptxas has merged.
 #pragma once
 
 #include "warpfit/Nvcc/DeviceBuild.h"
 
 namespace warpfit {
 
-/// Sets `LoadsPerByte` for the kernels that a cubin holds.
-llvm::Error countSharedLoads(llvm::StringRef Cubin, std::vector<KernelResources> &Kernels);
+/// Sets `LoadsPerByte` and `CodeBytes` for the kernels that a cubin holds.
+llvm::Error readMachineCode(llvm::StringRef Cubin, std::vector<KernelResources> &Kernels);
 
 } // namespace warpfit

@@ -138,22 +138,26 @@ std::set<std::string> roundingOf(llvm::ArrayRef<std::string> Ptx, StringRef Symb
   return Facts;
 }
 
-std::set<unsigned> loopLinesOf(llvm::ArrayRef<std::string> Ptx, StringRef Symbol) {
-  std::set<unsigned> Lines;
+std::map<unsigned, PtxLoop> loopsOf(llvm::ArrayRef<std::string> Ptx, StringRef Symbol) {
+  std::map<unsigned, PtxLoop> Loops;
   for (StringRef Text : Ptx) {
-    std::set<StringRef> Labels;
+    llvm::StringMap<const char *> Labels;
     unsigned Line = 0;
     for (StringRef Each : llvm::split(bodyOf(Text, Symbol), '\n')) {
       llvm::SmallVector<StringRef> Words = registersIn(Each);
-      if (Words.size() == 1 && Words.front().consume_back(":"))
-        Labels.insert(Words.front());
-      else if (Words.size() > 2 && Words.front() == ".loc")
+      if (Words.size() == 1 && Words.front().consume_back(":")) {
+        Labels[Words.front()] = Each.end();
+      } else if (Words.size() > 2 && Words.front() == ".loc") {
         llvm::to_integer(Words[2], Line);
-      else if (Each.contains("bra") && Labels.contains(Words.back()))
-        Lines.insert(Line);
+      } else if (const char *Start = Each.contains("bra") ? Labels.lookup(Words.back()) : nullptr) {
+        StringRef Body(Start, Each.begin() - Start);
+        Loops[Line] = {Body.count(';') + 1, Body.contains("ld.shared") && !Body.contains("bra") &&
+                                                !Body.contains("bar.") &&
+                                                !Body.contains("barrier.")};
+      }
     }
   }
-  return Lines;
+  return Loops;
 }
 
 } // namespace warpfit

@@ -63,3 +63,27 @@ TEST(Rounding, IgnoresUnrolling) {
       roundingAfterFourLoads("fma.rn.f32 %f9, %f1, %f2, %f9;"),
       roundingAfterFourLoads("fma.rn.f32 %f5, %f1, %f2, %f9;\nfma.rn.f32 %f9, %f3, %f4, %f5;"));
 }
+
+TEST(Loops, AScanLoadsSharedMemoryAndHasNoBarrier) {
+  std::map<unsigned, PtxLoop> Loops = loopsOf({std::string(R"(.entry k()
+{
+$L__outer:
+  bar.sync 0;
+$L__inner:
+  ld.shared.f32 %f1, [%r1];
+  add.s32 %r1, %r1, 4;
+  .loc 1 12 3
+  @%p1 bra $L__inner;
+  .loc 1 10 3
+  @%p2 bra $L__outer;
+  .loc 1 20 3
+  bra $L__end;
+$L__end:
+}
+)")},
+                                              "k");
+  ASSERT_EQ(Loops.size(), 2U);
+  EXPECT_TRUE(Loops[12].IsScan);
+  EXPECT_EQ(Loops[12].Instructions, 3U);
+  EXPECT_FALSE(Loops[10].IsScan);
+}

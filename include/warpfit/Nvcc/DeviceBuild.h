@@ -15,6 +15,7 @@ struct KernelResources {
   unsigned SharedBytes = 0;
   /// Shared-memory load instructions in the machine code, for each byte that they load.
   double LoadsPerByte = 0;
+  size_t CodeBytes = 0;
 
   /// The largest block that has enough registers.
   unsigned maxThreads() const;

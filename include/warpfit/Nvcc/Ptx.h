@@ -5,6 +5,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -14,7 +15,13 @@ namespace warpfit {
 /// where two products meet in one sum, which of them. Unrolling does not change the result.
 std::set<std::string> roundingOf(llvm::ArrayRef<std::string> Ptx, llvm::StringRef Symbol);
 
-/// The source lines of the loops that are still loops in a kernel's PTX.
-std::set<unsigned> loopLinesOf(llvm::ArrayRef<std::string> Ptx, llvm::StringRef Symbol);
+struct PtxLoop {
+  size_t Instructions = 0;
+  /// Whether its body has no branch or barrier, and loads from shared memory.
+  bool IsScan = false;
+};
+
+/// The loops that are still loops in a kernel's PTX, by their source line.
+std::map<unsigned, PtxLoop> loopsOf(llvm::ArrayRef<std::string> Ptx, llvm::StringRef Symbol);
 
 } // namespace warpfit

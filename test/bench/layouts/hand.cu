@@ -202,7 +202,7 @@ __global__ void sort(unsigned *Out, const unsigned *In, const unsigned * /*Unuse
     Out[First + At] = Keys(At);
 }
 
-template <class First, class Second>
+template <class First, class Second, int Unrolled = 1>
 __global__ void __launch_bounds__(256) sgemm(float *Out, const float *A, const float *B) {
   __shared__ Rows<float, 16, 128, First> Left;
   __shared__ Rows<float, 16, 128, Second> Right;
@@ -221,6 +221,7 @@ __global__ void __launch_bounds__(256) sgemm(float *Out, const float *A, const f
           &B[(Start + At / 32) * LargeSide + Column + At % 32 * 4]);
     }
     __syncthreads();
+#pragma unroll Unrolled
     for (int K = 0; K < 16; ++K)
       for (int I = 0; I < 8; ++I)
         for (int J = 0; J < 8; ++J)
@@ -310,6 +311,8 @@ void offerAll(Kernels &All) {
   offer(All, "sgemm", "hand pad", sgemm<Padded<4>, Padded<0>>);
   offer(All, "sgemm", "hand pad and XOR", sgemm<Padded<4>, Interleaved>);
   offer(All, "sgemm", "hand XOR", sgemm<Swizzled<8, 4>, Interleaved>);
+  offer(All, "sgemm", "hand pad, unrolled", sgemm<Padded<4>, Padded<0>, 16>);
+  offer(All, "sgemm", "hand pad and XOR, unrolled", sgemm<Padded<4>, Interleaved, 16>);
   offer(All, "tensor-gemm", "hand pad 8", tensorGemm<72>);
   offer(All, "tensor-gemm", "hand pad 16", tensorGemm<80>);
 }

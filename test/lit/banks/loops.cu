@@ -55,7 +55,24 @@ __global__ void shortRows(int *out, const int *in) {
   out[threadIdx.y * 16 + threadIdx.x] = sum;
 }
 
+// nvcc unrolls this loop in part, and then cannot tell that four loads are neighbours.
+__global__ void longRows(int *out, const int *in) {
+  __shared__ int left[16 * 128], right[16 * 128];
+  const int x = threadIdx.x, y = threadIdx.y;
+  for (int k = x; k < 128; k += 16) {
+    left[y * 128 + k] = in[y * 128 + k];
+    right[y * 128 + k] = in[(y + 16) * 128 + k];
+  }
+  __syncthreads();
+  int sum = 0;
+  // CHECK: _Pragma("unroll") for (int k = 0; k < 128; ++k)
+  for (int k = 0; k < 128; ++k)
+    sum += left[y * 128 + k] * right[x * 128 + k];
+  out[y * 16 + x] = sum;
+}
+
 int main() {
+  SHOW(int, longRows, dim3(16, 16));
   SHOW(unsigned, sorts, 512);
   SHOW(int, loadsVectors, 32);
   SHOW(int, shortRows, dim3(16, 16));
