@@ -18,6 +18,18 @@ struct Progress {
   bool IsSettled = false;
 };
 
+using KernelSet = llvm::SetVector<const KernelSurvey *>;
+
+void addKernels(const Target &Subject, KernelSet &Kernels) {
+  for (const Instance &Each : Subject.Instances)
+    Kernels.insert(Each.Survey);
+}
+
+bool isInAny(const Target &Subject, const KernelSet &Kernels) {
+  return llvm::any_of(Subject.Instances,
+                      [&](const Instance &Each) { return Kernels.contains(Each.Survey); });
+}
+
 /// A dictated layout need not pay, only work.
 Verdict verdictOn(const Target &Subject, const Verdicts &ByKernel) {
   Verdict Sum;
@@ -56,10 +68,28 @@ public:
   llvm::Error run() {
     if (llvm::Error Failure = settle())
       return Failure;
-    return retryAlone() ? settle() : llvm::Error::success();
+    bool Retries = retryRolled();
+    Retries |= retryAlone();
+    return Retries ? settle() : llvm::Error::success();
   }
 
 private:
+  /// Further unrolling may be what made every layout of a group lose.
+  bool retryRolled() {
+    bool Retries = false;
+    for (Group &Owner : Groups) {
+      if (Owner.assignment() || !Owner.stopVenturing())
+        continue;
+      Retries = true;
+      for (Progress &Each : Targets)
+        if (Each.Owner == &Owner) {
+          Each = {Each.Owner, Each.Subject};
+          Each.Subject->Declined.reset();
+        }
+    }
+    return Retries;
+  }
+
   /// A kernel is judged as a whole, so one array can spoil it for another. Of those that were
   /// vetoed together, the one with the most to gain gets a second chance.
   bool retryAlone() {
@@ -98,45 +128,48 @@ private:
           return Failure;
         continue;
       }
-      if (unrollLoops(Active, *Outcome))
-        continue;
-      IsStable = advanceAll(*Outcome) && sparesPlainInstances(Active, *Outcome);
+      KernelSet Outdated = unrollLoops(Active, *Outcome);
+      IsStable = advanceAll(*Outcome, Outdated) && Outdated.empty() &&
+                 sparesPlainInstances(Active, *Outcome);
     }
     return llvm::Error::success();
   }
 
-  /// Returns whether the round has to be repeated.
-  bool unrollLoops(llvm::ArrayRef<Group *> Active, const Verdicts &ByKernel) const {
-    bool Changes = false;
-    for (Group *Owner : Active)
+  /// Returns the kernels that have to be compiled again with the same layouts.
+  KernelSet unrollLoops(llvm::ArrayRef<Group *> Active, const Verdicts &ByKernel) const {
+    KernelSet Outdated;
+    for (Group *Owner : Active) {
+      KernelSet Own;
       for (const Target &Subject : Owner->Targets)
-        for (const Instance &Each : Subject.Instances) {
-          Verdict Own = ByKernel.lookup(Each.Survey);
-          // Further unrolling is the first suspect for any harm.
-          if (Own.Veto || (Own.Loss && Own.Loss->Why == Reason::Resources))
-            Changes |= Owner->stopVenturing();
-          Changes |= Owner->unroll(Parsed, Own.Loops);
-        }
-    return Changes;
+        addKernels(Subject, Own);
+      bool Changes = false;
+      for (const KernelSurvey *Kernel : Own) {
+        Verdict Judged = ByKernel.lookup(Kernel);
+        // Further unrolling is the first suspect for spills and for long code.
+        Changes |= Judged.Veto && Owner->stopVenturing();
+        Changes |= Owner->unroll(Parsed, Judged.Loops);
+      }
+      if (Changes)
+        Outdated.set_union(Own);
+    }
+    return Outdated;
   }
 
   /// Returns whether every target stays with the layout that was just tried.
-  bool advanceAll(const Verdicts &ByKernel) {
-    llvm::DenseSet<const KernelSurvey *> Unsettled;
+  bool advanceAll(const Verdicts &ByKernel, const KernelSet &Outdated) {
+    KernelSet Unsettled;
     for (const Progress &Each : Targets)
       if (!Each.IsSettled)
-        Unsettled.insert_range(
-            llvm::map_range(Each.Subject->Instances, [](const auto &Seen) { return Seen.Survey; }));
-    auto IsUnsettled = [&](const Instance &Seen) { return Unsettled.contains(Seen.Survey); };
+        addKernels(*Each.Subject, Unsettled);
 
     bool Stays = true;
     for (Progress &Each : Targets) {
       Target &Subject = *Each.Subject;
-      if (Subject.Chosen.isPlain())
+      if (Subject.Chosen.isPlain() || isInAny(Subject, Outdated))
         continue;
       Verdict Judged = verdictOn(Subject, ByKernel);
       // A chosen layout is not to blame for what another array of its kernel is still trying.
-      if (Each.IsSettled && llvm::any_of(Subject.Instances, IsUnsettled)) {
+      if (Each.IsSettled && isInAny(Subject, Unsettled)) {
         Stays &= !Judged.Veto;
         continue;
       }

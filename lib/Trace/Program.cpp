@@ -29,6 +29,10 @@ static bool mayBeShared(const Value *Address) {
 }
 
 static unsigned weightOf(const Instruction &Each) {
+  // nvcc unrolls further than Clang, and so keeps such arrays in registers.
+  if (const Value *Address = getPointerOperand(&Each);
+      Address && isa<AllocaInst>(getUnderlyingObject(Address, 0)))
+    return 0;
   if (const auto *Address = dyn_cast<GetElementPtrInst>(&Each))
     return count_if(Address->indices(), [](const Use &Index) { return !isa<Constant>(Index); });
   const auto *Intrinsic = dyn_cast<IntrinsicInst>(&Each);

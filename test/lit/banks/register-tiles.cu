@@ -5,7 +5,7 @@
 
 #include "harness.h"
 
-// CHECK-LABEL: void shallow(
+// CHECK-LABEL: shallow(
 __global__ void __launch_bounds__(256) shallow(float *out, const float *in) {
   __shared__ __align__(16) float left[16][128];
   // CHECK: warpfit::Array<float[16][128], {{.*}}> right;
@@ -27,7 +27,7 @@ __global__ void __launch_bounds__(256) shallow(float *out, const float *in) {
 }
 
 // Unrolled, this one would outgrow the instruction cache.
-// CHECK-LABEL: void deep(
+// CHECK-LABEL: deep(
 __global__ void __launch_bounds__(256) deep(float *out, const float *in) {
   // CHECK: warpfit::Array<float[33][128], {{.*}}> both;
   __shared__ __align__(16) float both[33][128];
@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(256) deep(float *out, const float *in) {
 }
 
 // Only its stores have a conflict, and that is not worth a new order of the loop.
-// CHECK-LABEL: void slight(
+// CHECK-LABEL: slight(
 __global__ void __launch_bounds__(256) slight(float *out, const float *in) {
   // REPORT: [[@LINE-1]]:{{.*}} [no-gain]
   __shared__ __align__(16) float both[32][128];
