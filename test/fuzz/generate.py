@@ -108,6 +108,7 @@ class Kernel:
         ]
         if self.rank == 1:
             routes.append(lambda: use(f"FLAT({self.array}, y, x, {width})"))
+            routes.append(lambda: use(self.direct("(y + 1U)", f"(x - {width}U)")))
         if self.rank == 2:
             routes.append(lambda: use(f"AT({self.array}, y, x)"))
             routes.append(lambda: f"{kind} (&line)[{width}] = {self.array}[y]; {use('line[x]')}")
