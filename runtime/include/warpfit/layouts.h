@@ -145,7 +145,8 @@ template <unsigned Every, unsigned By> struct Pad {
   /// Counting rows saves a division at each access.
   template <unsigned RowBytes> static WARPFIT_INLINE Offset byRows(Offset From, int Rows) {
     unsigned Bytes = unsigned(Rows) * RowBytes;
-    if (From.MayBeFar || (RowBytes % Every != 0 && !(Shifts && Every % RowBytes == 0)))
+    constexpr bool IsInStep = RowBytes % Every == 0 || (Shifts && Every % RowBytes == 0);
+    if (From.MayBeFar || !IsInStep)
       return {From.Row, From.Lines, From.Column + Bytes, From.MayBeFar};
     unsigned Rest = RowBytes % Every == 0 ? 0 : Bytes % Every;
     int Lines = RowBytes % Every == 0 ? Rows * int(RowBytes / Every) : linesIn(Bytes);
