@@ -5,7 +5,7 @@
 // the instructions, move most of the work out of loops, and see which accesses are neighbours.
 #pragma once
 
-#include "inline.h"
+#include "bits.h"
 
 #include <type_traits>
 
@@ -110,15 +110,6 @@ struct Xor : Flipped<false, To, From, Bits, To2, From2, Bits2> {};
 template <unsigned To, unsigned From, unsigned Bits>
 struct Mirror : Flipped<true, To, From, Bits, To, From, 0> {};
 
-namespace detail {
-constexpr WARPFIT_INLINE unsigned log2(unsigned Number) {
-  unsigned Bits = 0;
-  while ((Number >>= 1) != 0)
-    ++Bits;
-  return Bits;
-}
-} // namespace detail
-
 /// Padding is only for static shared memory, which has this size.
 constexpr unsigned MaxPaddedBytes = 48 * 1024;
 
@@ -171,8 +162,8 @@ private:
       return int(((Bytes + (Bias * Every)) / Every) - Bias);
     }
     // One multiplication in 32 bits. Within an array it errs by less than half a word.
-    constexpr unsigned Shift = detail::log2((Every < MaxPaddedBytes ? Every : MaxPaddedBytes) *
-                                            (0x7fffffffU / (MaxPaddedBytes + 4)));
+    constexpr unsigned Shift = detail::shiftOf((Every < MaxPaddedBytes ? Every : MaxPaddedBytes) *
+                                               (0x7fffffffU / (MaxPaddedBytes + 4)));
     constexpr unsigned Factor = ((1U << Shift) + (Every / 2)) / Every;
     return int(((Bytes & ~3U) + 2) * Factor) >> Shift;
   }

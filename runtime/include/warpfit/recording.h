@@ -1,18 +1,12 @@
 // The variant of a kernel that does the real work, and notes what each thread reads and writes.
 #pragma once
 
+#include "bits.h"
 #include "readers.h"
 
 extern "C++" {
 namespace warpfit {
 namespace detail {
-
-WARPFIT_INLINE constexpr unsigned shiftOf(size_t Power) {
-  unsigned Shift = 0;
-  while ((Power >>= 1) != 0)
-    ++Shift;
-  return Shift;
-}
 
 /// What one thread has done at one site. To nvcc's optimizer each step is one instruction and no branch.
 struct Trail {
