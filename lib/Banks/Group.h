@@ -45,8 +45,7 @@ struct Group {
   std::vector<const SharedArray *> Arrays;
   Uses Found;
   std::vector<Target> Targets;
-  /// Loops that are unrolled further than in the original.
-  std::set<const clang::Stmt *> Ventured;
+  /// Whether loops may be unrolled further than in the original.
   bool MayVenture = true;
 
   /// With each target's chosen layout. Nothing if they are all plain.

@@ -63,28 +63,26 @@ bool Group::unroll(const Unit &Parsed, const RolledLoops &Lines) {
   }
   size_t Before = Found.Changes.size();
   for (Change &Added : llvm::make_second_range(Scopes)) {
-    auto Add = [&](const Stmt *Loop) {
+    auto Add = [&](const Stmt *Loop, bool IsVenture) {
       Added.Kind = ChangeKind::Unroll;
       Added.Loop = Loop;
-      bool IsNew = Loop && Unrolled.emplace(Added.Path, Loop).second;
-      if (IsNew)
+      Added.IsVenture = IsVenture;
+      if (Loop && Unrolled.emplace(Added.Path, Loop).second)
         Found.Changes.push_back(Added);
-      return IsNew;
     };
     for (unsigned Line : Lines.Newly)
-      Add(innermostLoopAt(Parsed, *Added.Function, Line));
+      Add(innermostLoopAt(Parsed, *Added.Function, Line), /*IsVenture=*/false);
     for (auto [Line, Instructions] : Lines.Slowed)
       if (const Stmt *Loop = innermostLoopAt(Parsed, *Added.Function, Line);
-          MayVenture && Loop && isShortLoopOver(Parsed, *Loop, Instructions, Found) && Add(Loop))
-        Ventured.insert(Loop);
+          MayVenture && Loop && isShortLoopOver(Parsed, *Loop, Instructions, Found))
+        Add(Loop, /*IsVenture=*/true);
   }
   return Found.Changes.size() > Before;
 }
 
 bool Group::stopVenturing() {
   MayVenture = false;
-  return std::erase_if(Found.Changes,
-                       [&](const Change &Each) { return Ventured.contains(Each.Loop); }) > 0;
+  return std::erase_if(Found.Changes, [](const Change &Each) { return Each.IsVenture; }) > 0;
 }
 
 } // namespace warpfit

@@ -60,6 +60,8 @@ struct Change {
   const clang::Expr *Node = nullptr;
   const clang::VarDecl *Variable = nullptr;
   const clang::Stmt *Loop = nullptr;
+  /// Whether the loop is unrolled further than in the original.
+  bool IsVenture = false;
 };
 
 /// Something that code reads or writes as a whole.
