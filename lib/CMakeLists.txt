@@ -32,7 +32,8 @@ warpfit_layer(Edit Frontend Report)
 foreach(name ${passes})
   warpfit_layer(${name} Edit Trace Vet)
 endforeach()
-warpfit_layer(Pipeline ${passes})
+warpfit_layer(Stored Support Clang)
+warpfit_layer(Pipeline Stored ${passes})
 warpfit_layer(Measure Pipeline)
 
 # The tools and the runtime share the words of a kernel's description.

@@ -1,5 +1,7 @@
 #include "warpfit/Banks/Banks.h"
 
+#include "Choose/Storable.h"
+
 #include "Report/Findings.h"
 
 namespace warpfit {
@@ -14,7 +16,8 @@ static llvm::Error runBanks(const PassInput &Input, PassResult &Result) {
       return Input.isInFocus(Parsed.locate(Array->Variable->getLocation()));
     });
   });
-  const std::vector<Shortlist> Lists = findCandidates(Input, Groups);
+  std::vector<Shortlist> Lists = findCandidates(Input, Groups);
+  forEachGroup(Lists, [&](llvm::MutableArrayRef<Shortlist> Own) { markStorable(Input, Own); });
   llvm::Expected<std::vector<Decision>> Decisions =
       Input.Vet ? decide(Input, Lists, Result.Edits) : forecast(Lists);
   if (!Decisions)

@@ -55,7 +55,7 @@ Values withComponent(const Values &Base, unsigned Component, const Values &Numbe
 
 class Evaluator {
 public:
-  explicit Evaluator(const Unit &Parsed) : Parsed(Parsed) {}
+  Evaluator(const Unit &Parsed, Callers Assumed) : Parsed(Parsed), Assumed(Assumed) {}
 
   Values of(const Expr &Written) {
     llvm::SaveAndRestore Deeper(Depth, Depth + 1);
@@ -138,7 +138,8 @@ private:
 
   Values ofArguments(const ParmVarDecl &Parameter) {
     const auto *Function = dyn_cast<FunctionDecl>(Parameter.getDeclContext());
-    if (!Function || Function->isOverloadedOperator())
+    if (!Function || Function->isOverloadedOperator() ||
+        (Assumed == Callers::Any && Function->isExternallyVisible()))
       return unknown();
     ArrayRef<Call> Calls = Parsed.index().callsOf(*Function);
     bool AddressTaken = Parsed.index().referencesTo(*Function).size() > Calls.size();
@@ -213,14 +214,15 @@ private:
   }
 
   const Unit &Parsed;
+  Callers Assumed;
   unsigned Depth = 0;
   unsigned Steps = 0;
 };
 
 } // namespace
 
-std::set<HostValue> possibleValues(const Unit &Parsed, const Expr &Value) {
-  return Evaluator(Parsed).of(Value);
+std::set<HostValue> possibleValues(const Unit &Parsed, const Expr &Value, Callers Assumed) {
+  return Evaluator(Parsed, Assumed).of(Value);
 }
 
 } // namespace warpfit

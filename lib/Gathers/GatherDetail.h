@@ -15,10 +15,6 @@ struct GatherDetail final : Detail {
     return All;
   }
 
-  std::vector<FixOffer> fixes(const Finding &Found) const override {
-    return {{"Reorganize the gathers of '" + Found.Kernel + "' at run time"}};
-  }
-
   static std::shared_ptr<const Detail> read(const llvm::json::Value & /*Json*/,
                                             llvm::json::Path /*At*/) {
     return std::make_shared<GatherDetail>();

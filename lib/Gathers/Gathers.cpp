@@ -158,7 +158,7 @@ public:
     for (size_t Each : Numbers)
       Own.merge(Candidates[Each].Code);
     All.merge(Own);
-    All.include(Input.Parsed, "warpfit/gather.h", Own);
+    All.include(Input.Parsed, "warpfit/launch.h", Own);
     return All;
   }
 
@@ -215,6 +215,7 @@ llvm::Error runGathers(const PassInput &Input, PassResult &Result) {
 constexpr Pass GathersPass = {.Name = "gathers",
                               .Problem = "Global memory is accessed irregularly.",
                               .NeedsRuntime = true,
+                              .BuildOnly = "a copy of the kernel would miss later edits",
                               .Run = runGathers,
                               .ReadDetail = GatherDetail::read};
 

@@ -56,14 +56,20 @@ llvm::Expected<std::vector<Hunk>> hunksBetween(StringRef Old, StringRef New) {
   return Hunks;
 }
 
+llvm::Expected<std::string> unifiedDiff(StringRef Old, StringRef New) {
+  llvm::Expected<std::string> Text = diff({"--unified"}, Old, New);
+  if (!Text)
+    return Text.takeError();
+  return StringRef(*Text).split('\n').second.split('\n').second.str();
+}
+
 llvm::Expected<std::map<std::string, std::string>> unifiedDiffs(const FileContents &Files) {
   std::map<std::string, std::string> Diffs;
   for (const auto &[Path, Bytes] : Files) {
     llvm::Expected<std::string> Old = readFile(Path);
-    llvm::Expected<std::string> Text = Old ? diff({"--unified"}, *Old, Bytes) : Old.takeError();
-    if (!Text)
-      return Text.takeError();
-    Diffs[Path] = StringRef(*Text).split('\n').second.split('\n').second;
+    if (llvm::Error Failure =
+            Old ? unifiedDiff(*Old, Bytes).moveInto(Diffs[Path]) : Old.takeError())
+      return Failure;
   }
   return Diffs;
 }

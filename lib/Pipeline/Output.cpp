@@ -32,8 +32,6 @@ llvm::Error writeBeside(const std::string &Path, llvm::StringRef Bytes,
     return llvm::createFileError(Path,
                                  llvm::createStringError("cannot write it: not a regular file"));
   // A rename would get past a file's own protection.
-  if (Exists && (Old.permissions() & fs::all_write) == 0)
-    Failure = std::make_error_code(std::errc::permission_denied);
   if (!Failure)
     Failure = Exists ? fs::access(Destination, fs::AccessMode::Write)
                      : fs::create_directories(llvm::sys::path::parent_path(Destination));

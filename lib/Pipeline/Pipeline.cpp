@@ -25,18 +25,7 @@ llvm::Error checkSize(uint64_t Bytes) {
 llvm::Error checkSource(const std::string &Path, const FileContents &Unsaved) {
   if (auto Text = Unsaved.find(realPath(Path)); Text != Unsaved.end())
     return checkSize(Text->second.size());
-  llvm::sys::fs::file_status Status;
-  if (std::error_code Failure = llvm::sys::fs::status(Path, Status))
-    return llvm::errorCodeToError(Failure);
-  if (!llvm::sys::fs::is_regular_file(Status))
-    return llvm::createStringError("not a regular file");
-  if (llvm::Error Failure = checkSize(Status.getSize()))
-    return Failure;
-  llvm::Expected<std::string> Bytes = readFile(Path);
-  if (Bytes && llvm::StringRef(*Bytes).contains('\0'))
-    return llvm::createStringError(
-        "not a source file: it holds a NUL byte, so it is binary or UTF-16");
-  return Bytes.takeError();
+  return readSource(Path).takeError();
 }
 
 llvm::Expected<std::vector<llvm::GlobPattern>> compile(llvm::ArrayRef<std::string> Patterns) {
@@ -86,6 +75,48 @@ Fingerprints fingerprintsOf(const Unit &Parsed) {
   return Read;
 }
 
+bool isHeader(llvm::StringRef Path) {
+  return llvm::is_contained({".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tpp"},
+                            llvm::sys::path::extension(Path).lower());
+}
+
+llvm::Error findAll(const Request &Wanted, const PassInput &Input, Vetter &Vet,
+                    PassResult &Result) {
+  for (const Pass *Each : allPasses())
+    if (llvm::is_contained(Wanted.Passes, Each) && (!Input.Stores || Each->BuildOnly.empty())) {
+      Vet.beginPass();
+      if (llvm::Error Failure = Each->Run(Input, Result))
+        return Failure;
+    }
+  for (Finding &Each : Result.Findings)
+    if (Each.Outcome == Status::Fixable && Each.BuildOnly.empty())
+      Each.BuildOnly = Each.FoundBy->BuildOnly;
+  return llvm::Error::success();
+}
+
+/// Where nothing was stored, the findings become those of a build.
+llvm::Error addUnstored(const Request &Wanted, PassInput Input, Vetter &Vet,
+                        std::vector<Finding> &Findings) {
+  std::map<Location, std::string> Causes;
+  for (const Finding &Each : Findings)
+    if (Each.Outcome == Status::Fixable)
+      Input.Done.Places.push_back({realPath(Each.Where.File), Each.Where.Line, Each.Where.Column});
+    else if (Each.Declined)
+      Causes[Each.Where] = Each.Declined->withoutPlace();
+  std::erase_if(Findings, [&](const Finding &Each) { return !Input.Done.contains(Each.Where); });
+
+  Input.Stores = false;
+  Vet.startOver();
+  PassResult Built;
+  if (llvm::Error Failure = findAll(Wanted, Input, Vet, Built))
+    return Failure;
+  for (Finding &Each : Built.Findings)
+    if (Each.Outcome == Status::Fixable && Each.BuildOnly.empty())
+      Each.BuildOnly = "in a form that can be stored, " + Causes[Each.Where];
+  llvm::append_range(Findings, Built.Findings);
+  return llvm::Error::success();
+}
+
 llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
   // Clang may have mapped the files, and then its text follows a later save.
   Fingerprints Read = fingerprintsOf(Parsed);
@@ -111,22 +142,26 @@ llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
                   Wanted.TakesAnyGain,
                   Wanted.Vets ? &Vet : nullptr,
                   Wanted.OnlyFixes};
+  Input.CanStore = [&, Source = realPath(Wanted.Source)](llvm::StringRef Path) {
+    return Wanted.KnowsIncluders || (Path == Source && !isHeader(Wanted.Source));
+  };
+  Input.KeepsRows = Wanted.KeepsRows;
+  Input.Stores = Wanted.Stores;
   PassResult Result;
-  for (const Pass *Each : allPasses())
-    if (llvm::is_contained(Wanted.Passes, Each)) {
-      Vet.beginPass();
-      if (llvm::Error Failure = Each->Run(Input, Result))
-        return Failure;
-    }
+  if (llvm::Error Failure = findAll(Wanted, Input, Vet, Result))
+    return Failure;
+  FileContents Files = Copies ? Copies->filesFor(Vet.provedText()) : Vet.provedText();
+  if (Wanted.Stores && !Wanted.OnlyFixes)
+    if (llvm::Error Failure = addUnstored(Wanted, Input, Vet, Result.Findings))
+      return Failure;
 
   auto Order = [](const Finding &Each) {
     return std::tie(Each.Where.File, Each.Where.Line, Each.Where.Column, Each.Kernel, Each.Name);
   };
   llvm::sort(Result.Findings,
              [&](const Finding &A, const Finding &B) { return Order(A) < Order(B); });
-  return Outcome{std::move(Result.Findings),
-                 Copies ? Copies->filesFor(Vet.provedText()) : Vet.provedText(),
-                 deviceFilesOf(Parsed), inputsOf(Parsed), std::move(Read)};
+  return Outcome{std::move(Result.Findings), std::move(Files), deviceFilesOf(Parsed),
+                 inputsOf(Parsed), std::move(Read)};
 }
 
 llvm::Expected<Outcome> analyzeSource(const Request &Wanted) {
@@ -144,6 +179,21 @@ llvm::Expected<Outcome> analyzeSource(const Request &Wanted) {
 }
 
 } // namespace
+
+llvm::Expected<std::string> readSource(const std::string &Path) {
+  llvm::sys::fs::file_status Status;
+  if (std::error_code Failure = llvm::sys::fs::status(Path, Status))
+    return llvm::errorCodeToError(Failure);
+  if (!llvm::sys::fs::is_regular_file(Status))
+    return llvm::createStringError("not a regular file");
+  if (llvm::Error Failure = checkSize(Status.getSize()))
+    return Failure;
+  llvm::Expected<std::string> Bytes = readFile(Path);
+  if (Bytes && llvm::StringRef(*Bytes).contains('\0'))
+    return llvm::createStringError(
+        "not a source file: it holds a NUL byte, so it is binary or UTF-16");
+  return Bytes;
+}
 
 llvm::Expected<Outcome> analyze(const Request &Wanted) {
   llvm::Expected<Outcome> Result = analyzeSource(Wanted);

@@ -141,7 +141,7 @@ ProjectOutcome analyzeProject(llvm::ArrayRef<CompileCommand> Commands,
       Own.Error = llvm::toString(analyze(Own, Options, Frozen));
       Own.KnowsFiles = Own.Error.empty();
     });
-    if (llvm::any_of(Members, [](const Member &Each) { return Each.Result.Files.size() > 1; }))
+    if (llvm::any_of(Members, [](const Member &Each) { return !Each.Result.Files.empty(); }))
       forEachInParallel(select(Members, std::not_fn(&Member::KnowsFiles)), [](Member &Own) {
         listHeaders(Own);
         Own.KnowsFiles = true;
@@ -172,7 +172,13 @@ llvm::Error writeOverlay(const Outcome &Result, const std::string &Root,
   Overlay To(Root, Source);
   if (llvm::Error Failure = To.write(Result.Files))
     return Failure;
-  if (llvm::Error Failure = Result.Read.write(To.fingerprintsFile()))
+  std::set<std::string> Notices;
+  for (const Finding &Each : Result.Findings)
+    if (Each.IsOutgrown)
+      Notices.insert(llvm::formatv("warpfit: {0}:{1}: {2}\n", Each.Where.File, Each.Where.Line,
+                                   outgrownRemarkOn(Each).Text));
+  if (llvm::Error Failure = llvm::joinErrors(Result.Read.write(To.fingerprintsFile()),
+                                             writeFile(To.noticesFile(), llvm::join(Notices, ""))))
     return Failure;
   return llvm::joinErrors(writeFile(To.findingsFile(), Json),
                           writeFile(To.file(DeviceFilesName),

@@ -19,6 +19,10 @@ void writeFinding(const Finding &Found, llvm::json::OStream &Json) {
     Json.objectEnd();
     Json.attributeEnd();
   }
+  if (!Found.BuildOnly.empty())
+    Json.attribute("build_only", asUtf8(Found.BuildOnly));
+  if (Found.IsOutgrown)
+    Json.attribute("outgrown", true);
   Found.Details->writeJson(Json);
 }
 

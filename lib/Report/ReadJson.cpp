@@ -33,6 +33,8 @@ static bool readFinding(const Value &Json, PassList Passes, Finding &Read, Path 
   }
   if (!Fields.map("status", Read.Outcome) || !Fields.map("name", Read.Name) ||
       !Fields.map("kernel", Read.Kernel) || !Fields.map("obstacle", Read.Declined) ||
+      !Fields.mapOptional("build_only", Read.BuildOnly) ||
+      !Fields.mapOptional("outgrown", Read.IsOutgrown) ||
       (Read.Declined && !Fields.map("reason_code", Read.Declined->Why)))
     return false;
   Read.Details = Read.FoundBy->ReadDetail(Json, At);

@@ -5,12 +5,23 @@
 
 namespace warpfit {
 
+Remark outgrownRemarkOn(const Finding &Found) {
+  return {Found.Where, "the stored layout of '" + Found.Name +
+                           "' no longer suits its accesses; 'warpfit restore' takes it out"};
+}
+
 std::vector<Remark> remarksOn(const Finding &Found) {
   std::vector<Remark> All = Found.Details->remarks(Found);
+  if (Found.IsOutgrown)
+    All.push_back(outgrownRemarkOn(Found));
   if (const std::optional<Refusal> &Cause = Found.Declined)
     All.emplace_back(
         Cause->Where.isKnown() ? Cause->Where : Found.Where,
         llvm::formatv("left alone: {0} [{1}]", Cause->withoutPlace(), nameOf(Cause->Why)));
+  if (!Found.BuildOnly.empty())
+    All.emplace_back(Found.Where, "warpfit-nvcc or 'rewrite -o' applies this fix at build time; it "
+                                  "is not stored, since " +
+                                      Found.BuildOnly);
   return All;
 }
 

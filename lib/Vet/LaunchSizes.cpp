@@ -22,12 +22,24 @@ static std::vector<BlockExtents> blocksOf(const Unit &Parsed, llvm::ArrayRef<Lau
   return Blocks;
 }
 
+static bool areAllInSight(const Unit &Parsed, const Kernel &Subject,
+                          llvm::ArrayRef<Launch> Launches) {
+  auto IsFixedHere = [&](const Launch &Each) {
+    return Each.Block && llvm::none_of(possibleValues(Parsed, *Each.Block, Callers::Any),
+                                       [](const HostValue &Shape) {
+                                         return llvm::is_contained(Shape, std::nullopt);
+                                       });
+  };
+  return !Subject.Declaration->isExternallyVisible() && llvm::all_of(Launches, IsFixedHere);
+}
+
 LaunchSizes LaunchSizes::of(const Unit &Parsed, llvm::StringRef Symbol) {
   const Kernel *Subject = Parsed.findKernel(Symbol);
   if (!Subject)
     return {};
   std::vector<Launch> Launches = launchesOf(Parsed, *Subject);
   LaunchSizes Sizes{.Blocks = blocksOf(Parsed, Launches),
+                    .AreAllInSight = areAllInSight(Parsed, *Subject, Launches),
                     .MaxThreads = launchBound(Parsed, *Subject).value_or(MaxBlockThreads),
                     .MayAskForMore = Launches.empty()};
   // The user's word is enough where a mistake makes a launch fail, and changes no result.

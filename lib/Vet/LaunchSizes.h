@@ -12,6 +12,8 @@ using BlockExtents = std::array<unsigned, 3>;
 struct LaunchSizes {
   /// Empty unless every launch has a known shape.
   std::vector<BlockExtents> Blocks;
+  /// Whether no other source can launch the kernel, or choose the shape of a launch in this one.
+  bool AreAllInSight = false;
   /// The sizes that blocks may have. Empty if they may have any up to `MaxThreads`.
   std::vector<unsigned> Threads;
   unsigned MaxThreads = MaxBlockThreads;

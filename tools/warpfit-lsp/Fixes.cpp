@@ -2,6 +2,7 @@
 
 #include "warpfit/Pipeline/Changes.h"
 #include "warpfit/Report/Explain.h"
+#include "warpfit/Stored/Restore.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -17,17 +18,31 @@ json::Object actionOf(const std::string &Title) {
   return json::Object{{"title", Title}, {"kind", "quickfix"}};
 }
 
-json::Object actionOf(const std::string &Title, const Fix &Later, bool IsPreferred = false) {
+json::Object dataOf(const Fix &Later) {
   json::Array Places;
   for (const Location &Each : Later.Wanted.Places)
     Places.push_back(toJSON(Each));
-  json::Object Action = actionOf(Title);
-  Action["isPreferred"] = IsPreferred;
   json::Object Data{
       {"path", Later.Path}, {"version", Later.Version}, {"places", std::move(Places)}};
   if (Later.Wanted.Option)
     Data["option"] = *Later.Wanted.Option;
-  Action["data"] = std::move(Data);
+  return Data;
+}
+
+json::Object actionOf(const std::string &Title, const Fix &Later, bool IsPreferred = false) {
+  json::Object Action = actionOf(Title);
+  Action["isPreferred"] = IsPreferred;
+  Action["data"] = dataOf(Later);
+  return Action;
+}
+
+json::Object previewOf(const Finding &Found, Fix Later) {
+  std::string Title = "Show how a build through warpfit-nvcc fixes '" + Found.Name + "'";
+  Later.Wanted = {{Found.Where}};
+  json::Object Data = dataOf(Later), Action = actionOf(Title);
+  Data["preview"] = true;
+  Action["command"] =
+      json::Object{{"title", Title}, {"command", PreviewCommand}, {"arguments", {std::move(Data)}}};
   return Action;
 }
 
@@ -44,6 +59,8 @@ json::Object switchOff(const Workspace &Open, const Finding &Found) {
 }
 
 void addFixes(const Finding &Found, Fix Later, json::Array &Actions) {
+  if (!Found.BuildOnly.empty())
+    Actions.push_back(previewOf(Found, Later));
   for (const FixOffer &Each : Found.Details->fixes(Found)) {
     Later.Wanted = {{Found.Where}, Each.Option};
     Actions.push_back(actionOf(Each.Title, Later, /*IsPreferred=*/!Each.Option));
@@ -66,11 +83,8 @@ Hunk narrowed(Hunk Lines) {
 }
 
 llvm::Expected<std::vector<lsp::TextEdit>> editsFor(const std::string &Path, const SourceText &Text,
-                                                    StringRef Rewritten) {
-  llvm::Expected<std::string> New = polish(Path, Text.bytes(), Rewritten);
-  if (!New)
-    return New.takeError();
-  StringRef Before = Text.bytes(), After = *New;
+                                                    StringRef After) {
+  StringRef Before = Text.bytes();
   constexpr StringRef ByteOrderMark = "\xEF\xBB\xBF";
   if (Before.consume_front(ByteOrderMark))
     After.consume_front(ByteOrderMark);
@@ -86,6 +100,38 @@ llvm::Expected<std::vector<lsp::TextEdit>> editsFor(const std::string &Path, con
   return Edits;
 }
 
+llvm::Expected<lsp::WorkspaceEdit> editFor(const Workspace &Open, const FileContents &Files) {
+  lsp::WorkspaceEdit Edit;
+  for (const auto &[Path, New] : Files)
+    if (llvm::Error Failure = editsFor(Path, textOf(Open, Path), New)
+                                  .moveInto(Edit.changes[uriOf(Open, Path).uri().str()]))
+      return Failure;
+  return Edit;
+}
+
+/// It needs no analysis, since a stored copy of a kernel does not compile.
+void addRestoring(const Workspace &Open, const std::string &Path, lsp::Range Lines,
+                  json::Array &Actions) {
+  const Document &Own = *Open.find(Path);
+  std::optional<FileContents> Plain = StringRef(Own.Text).contains("warpfit")
+                                          ? llvm::expectedToOptional(restore({{Path, Own.Text}}))
+                                          : std::nullopt;
+  std::optional<lsp::WorkspaceEdit> Edit =
+      Plain ? llvm::expectedToOptional(editFor(Open, *Plain)) : std::nullopt;
+  if (!Edit || Edit->changes.empty())
+    return;
+  auto IsAsked = [&](const lsp::TextEdit &Each) {
+    return Each.range.start.line <= Lines.end.line && Lines.start.line <= Each.range.end.line;
+  };
+  auto IsOutgrown = std::mem_fn(&Finding::IsOutgrown);
+  if (llvm::none_of(Edit->changes.begin()->second, IsAsked) && !Own.Latest.Failure &&
+      llvm::none_of(View(Open, Path).findingsOn(Lines), IsOutgrown))
+    return;
+  json::Object Action = actionOf("Take warpfit's stored changes out of this file");
+  Action["edit"] = *Edit;
+  Actions.push_back(std::move(Action));
+}
+
 std::string messageOn(const Outcome &Result, const Focus &Wanted, bool AddsInclude) {
   std::set<std::string> Sentences;
   for (const Finding &Each : Result.Findings)
@@ -93,13 +139,13 @@ std::string messageOn(const Outcome &Result, const Focus &Wanted, bool AddsInclu
       Sentences.insert("'" + Each.Name + "' is " + remarksOn(Each).back().Text + ".");
   std::string Message = llvm::join(Sentences, " ");
   if (AddsInclude)
-    Message += " To build this, give nvcc what 'warpfit --cflags --libs' prints.";
+    Message += " To build this, give nvcc what 'warpfit --cflags' prints.";
   return StringRef(Message).trim().str();
 }
 
 llvm::Expected<json::Object> tryFix(const Settings &Given, const Workspace &Open,
                                     const Fix &Asked) {
-  Request Wanted{.Unsaved = Open.texts(), .OnlyFixes = Asked.Wanted};
+  Request Wanted{.Stores = !Asked.IsPreview, .Unsaved = Open.texts(), .OnlyFixes = Asked.Wanted};
   std::erase_if(Wanted.Unsaved, [&](const auto &File) {
     return !Open.find(Asked.Path)->Latest.Inputs.contains(File.first);
   });
@@ -107,18 +153,28 @@ llvm::Expected<json::Object> tryFix(const Settings &Given, const Workspace &Open
   if (!Result)
     return Result.takeError();
 
-  lsp::WorkspaceEdit Edit;
-  bool AddsInclude = !Result->Files.empty();
-  for (const auto &[Path, Rewritten] : Result->Files) {
-    SourceText Text = textOf(Open, Path);
-    AddsInclude &= !Text.bytes().contains("<warpfit/");
-    if (llvm::Error Failure =
-            editsFor(Path, Text, Rewritten).moveInto(Edit.changes[uriOf(Open, Path).uri().str()]))
-      return Failure;
+  bool AddsInclude = false;
+  std::string Diff;
+  for (const auto &[Path, New] : Result->Files) {
+    SourceText Old = textOf(Open, Path);
+    AddsInclude |=
+        Wanted.Stores && StringRef(New).count("<warpfit/") > Old.bytes().count("<warpfit/");
+    llvm::Expected<std::string> Hunks = unifiedDiff(Old.bytes(), New);
+    if (!Hunks)
+      return Hunks.takeError();
+    Diff += "--- " + Path + "\n+++ " + Path + "\n" + *Hunks;
   }
   json::Object Made{{"message", asUtf8(messageOn(*Result, Asked.Wanted, AddsInclude))}};
-  if (!Edit.changes.empty())
-    Made["edit"] = Edit;
+  if (Result->Files.empty())
+    return Made;
+  if (Asked.IsPreview) {
+    Made["diff"] = asUtf8(Diff);
+    return Made;
+  }
+  llvm::Expected<lsp::WorkspaceEdit> Edit = editFor(Open, Result->Files);
+  if (!Edit)
+    return Edit.takeError();
+  Made["edit"] = *Edit;
   return Made;
 }
 
@@ -127,7 +183,8 @@ llvm::Expected<json::Object> tryFix(const Settings &Given, const Workspace &Open
 bool fromJSON(const json::Value &Json, Fix &Read, json::Path At) {
   json::ObjectMapper Fields(Json, At);
   return Fields && Fields.map("path", Read.Path) && Fields.map("version", Read.Version) &&
-         Fields.map("places", Read.Wanted.Places) && Fields.map("option", Read.Wanted.Option);
+         Fields.map("places", Read.Wanted.Places) && Fields.map("option", Read.Wanted.Option) &&
+         Fields.mapOptional("preview", Read.IsPreview);
 }
 
 json::Array actionsFor(const Workspace &Open, const std::string &Path, lsp::Range Lines) {
@@ -141,12 +198,13 @@ json::Array actionsFor(const Workspace &Open, const std::string &Path, lsp::Rang
     Switches.push_back(switchOff(Open, *Each));
   }
   for (const Finding *Each : Shown.findings())
-    if (Each->Outcome == Status::Fixable)
+    if (Each->Outcome == Status::Fixable && Each->BuildOnly.empty())
       Later.Wanted.Places.push_back(Each->Where);
-  if (!Actions.empty())
-    Actions.push_back(actionOf("Fix everything in this file with warpfit", Later));
+  if (!Actions.empty() && !Later.Wanted.Places.empty())
+    Actions.push_back(actionOf("Store all of warpfit's fixes for this file", Later));
+  addRestoring(Open, Path, Lines, Actions);
 
-  // Instantiations share their text, and a kernel's gathers are rewritten together.
+  // Instantiations share their text.
   json::Array Distinct;
   std::set<std::optional<StringRef>> Titles;
   for (const json::Value &Each : llvm::concat<json::Value>(Actions, Switches))

@@ -59,6 +59,7 @@ public:
     Handler.method("textDocument/inlayHint", this, &Server::inlayHints);
     Handler.method("textDocument/codeAction", this, &Server::codeActions);
     Handler.method("codeAction/resolve", this, &Server::resolve);
+    Handler.method("workspace/executeCommand", this, &Server::preview);
     Handler.notification("textDocument/didOpen", this, &Server::didOpen);
     Handler.notification("textDocument/didChange", this, &Server::didChange);
     Handler.notification("textDocument/didClose", this, &Server::didClose);
@@ -181,6 +182,14 @@ private:
       RefreshHints(nullptr, ++OwnRequests);
   }
 
+  /// Whatever the client answers, nothing follows from it.
+  lsp::OutgoingRequest<json::Value> requestOf(llvm::StringLiteral Method) {
+    return Handler.outgoingRequest<json::Value, Untyped>(
+        Method, [](const json::Value &, llvm::Expected<Untyped> Result) {
+          llvm::consumeError(Result.takeError());
+        });
+  }
+
   void initialize(const Untyped &Client, Reply Answer) {
     if (std::optional<llvm::StringRef> Uri = Client.at({"rootUri"}).getAsString())
       if (auto Root = llvm::expectedToOptional(lsp::URIForFile::fromURI(*Uri)))
@@ -190,16 +199,17 @@ private:
             .getAsArray();
     ResolvesEdits = Lazy && llvm::is_contained(*Lazy, "edit");
     if (Client.at({"capabilities", "workspace", "inlayHint", "refreshSupport"}) == true)
-      RefreshHints = Handler.outgoingRequest<json::Value, Untyped>(
-          "workspace/inlayHint/refresh", [](const json::Value &, llvm::Expected<Untyped> Result) {
-            llvm::consumeError(Result.takeError());
-          });
+      RefreshHints = requestOf("workspace/inlayHint/refresh");
+    if (Client.at({"capabilities", "window", "showDocument", "support"}) == true)
+      ShowDocument = requestOf("window/showDocument");
+
     json::Object Abilities{
         {"textDocumentSync", json::Object{{"openClose", true},
                                           {"change", int(lsp::TextDocumentSyncKind::Incremental)},
                                           {"save", true}}},
         {"hoverProvider", true},
         {"inlayHintProvider", true},
+        {"executeCommandProvider", json::Object{{"commands", {PreviewCommand}}}},
         {"codeActionProvider",
          json::Object{{"codeActionKinds", {"quickfix"}}, {"resolveProvider", true}}}};
     Answer(json::Object{
@@ -316,15 +326,47 @@ private:
             bool IsMade = Made.at({"edit"}) != nullptr;
             if (IsMade)
               (*Resolved.getAsObject())["edit"] = Made.at({"edit"});
-            llvm::StringRef Message =
-                Made.at({"message"})
-                    .getAsString()
-                    .value_or("the text has changed since that fix was offered");
-            if (!Message.empty())
+            if (std::string Message = messageIn(Made); !Message.empty())
               Own.Notice.emplace(IsMade ? lsp::MessageType::Info : lsp::MessageType::Warning,
-                                 Message.str());
+                                 Message);
             return Resolved;
           });
+  }
+
+  /// Returns what the user has to be told.
+  std::string show(llvm::StringRef Diff) {
+    llvm::Expected<ScratchFolder> Folder = ScratchFolder::create();
+    if (!Folder)
+      return llvm::toString(Folder.takeError());
+    std::string Path = Previews.emplace_back(std::move(*Folder)).file("warpfit.diff");
+    if (llvm::Error Failure = writeFile(Path, Diff))
+      return llvm::toString(std::move(Failure));
+    if (!ShowDocument)
+      return "The diff is in " + Path;
+    ShowDocument(json::Object{{"uri", uriOf(Open, Path).uri().str()}, {"takeFocus", true}},
+                 ++OwnRequests);
+    return "";
+  }
+
+  void preview(const Untyped &Command, Reply Answer) {
+    const json::Array *Arguments = Command.at({"arguments"}).getAsArray();
+    Untyped Data{Arguments && !Arguments->empty() ? Arguments->front() : nullptr};
+    await(Data.at({"path"}).getAsString().value_or("").str(), std::move(Answer),
+          [this, Data](Pending &Own, const Untyped &Made) -> std::optional<json::Value> {
+            if (Made.Whole == nullptr && startFix(Own, Data.Whole))
+              return std::nullopt;
+            std::optional<llvm::StringRef> Diff = Made.at({"diff"}).getAsString();
+            if (std::string Message = Diff ? show(*Diff) : messageIn(Made); !Message.empty())
+              Own.Notice.emplace(lsp::MessageType::Info, Message);
+            return json::Value(nullptr);
+          });
+  }
+
+  static std::string messageIn(const Untyped &Made) {
+    return Made.at({"message"})
+        .getAsString()
+        .value_or("the text has changed since that fix was offered")
+        .str();
   }
 
   Settings Given;
@@ -337,7 +379,8 @@ private:
 
   json::Value RequestId = nullptr;
   bool ResolvesEdits = false;
-  lsp::OutgoingRequest<json::Value> RefreshHints;
+  lsp::OutgoingRequest<json::Value> RefreshHints, ShowDocument;
+  std::list<ScratchFolder> Previews;
   int OwnRequests = 0;
   bool IsShutDown = false;
 };

@@ -57,6 +57,9 @@ std::optional<std::string> Wrapper::analyze(const Build &Whole, const CudaSource
     return Done.Failure;
   if (Wanted.Logs)
     llvm::errs() << Done.Report;
+  else
+    llvm::errs()
+        << llvm::expectedToOptional(readFile(overlayOf(Source).noticesFile())).value_or("");
   Analyzed.push_back(&Source);
   if (!overlayOf(Source).copies().empty())
     Rewritten.push_back(&Source);
@@ -86,7 +89,7 @@ std::optional<std::string> Wrapper::compileRewritten(const Build &Whole, Ending 
   bool NeedsRuntime = Whole.linksRewrittenCode();
   std::deque<std::pair<std::string, Child>> Dependencies;
   for (const CudaSource *Each : Rewritten) {
-    NeedsRuntime |= overlayOf(*Each).mentions("warpfit/gather.h");
+    NeedsRuntime |= overlayOf(*Each).mentions("warpfit/launch.h");
     if (!Each->Depfile.empty())
       Dependencies.emplace_back(std::piecewise_construct, std::tie(Each->Depfile),
                                 std::forward_as_tuple(Scratch, dependencyCommand(*Each)));

@@ -5,6 +5,7 @@
 #include "warpfit/Pipeline/Output.h"
 #include "warpfit/Report/Explain.h"
 #include "warpfit/Report/Html.h"
+#include "warpfit/Stored/Restore.h"
 #include "warpfit/Support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -33,6 +34,8 @@ void printBuildFlags() {
   }
 }
 
+bool stores() { return InPlace || ShowDiff || !FixesFile.empty() || StoresOverlay; }
+
 Request requestFor(llvm::ArrayRef<std::string> Flags) {
   Request Wanted{.Source = Sources.front(),
                  .Flags = Flags,
@@ -40,6 +43,9 @@ Request requestFor(llvm::ArrayRef<std::string> Flags) {
                  .Skip = Skip,
                  .StepLimit = StepLimit,
                  .TakesAnyGain = AnyGain,
+                 .Stores = stores(),
+                 .KnowsIncluders = KnowsIncluders,
+                 .KeepsRows = KeepsRows,
                  .Frozen = Frozen};
   std::erase_if(Wanted.Passes, [](const Pass *Each) {
     return (!Passes.empty() && !llvm::is_contained(Passes, Each->Name)) ||
@@ -52,8 +58,12 @@ Request requestFor(llvm::ArrayRef<std::string> Flags) {
 
 std::vector<std::string> selectingOptions() {
   std::vector<std::string> Options = {"--step-limit=" + std::to_string(StepLimit)};
-  if (AnyGain)
-    Options.emplace_back("--any-gain");
+  for (auto [IsOn, Option] : {std::pair<bool, const char *>{AnyGain, "--any-gain"},
+                              {KeepsRows, "--keep-rows"},
+                              {stores(), "--store"},
+                              {!BuildFolder.empty(), "--knows-includers"}})
+    if (IsOn)
+      Options.emplace_back(Option);
   for (const std::string &Each : Passes)
     Options.push_back("--passes=" + Each);
   for (const std::string &Each : Only)
@@ -225,8 +235,27 @@ llvm::Expected<ExitCode> rewrite(llvm::ArrayRef<std::string> Flags) {
   llvm::Expected<ProjectOutcome> All = analyzeAll(Flags);
   if (llvm::Error Failure = All ? deliver(*All) : All.takeError())
     return Failure;
+  llvm::outs().flush();
   printText(All->Findings, llvm::errs());
   return conclude(*All);
+}
+
+llvm::Error restoreAll() {
+  if (Sources.empty())
+    return llvm::createStringError("expected the files to restore");
+  FileContents Files;
+  Fingerprints Read;
+  for (const std::string &Each : Sources) {
+    llvm::Expected<std::string> Bytes = readSource(Each);
+    if (!Bytes)
+      return llvm::createFileError(Each, Bytes.takeError());
+    Read.add(realPath(Each), *Bytes);
+    Files[realPath(Each)] = std::move(*Bytes);
+  }
+  llvm::Expected<FileContents> Restored = restore(Files);
+  if (llvm::Error Failure = Restored ? Read.checkUnchanged() : Restored.takeError())
+    return Failure;
+  return writeAll(*Restored);
 }
 
 llvm::Expected<ExitCode> run(llvm::ArrayRef<std::string> Flags) {
@@ -237,16 +266,16 @@ llvm::Expected<ExitCode> run(llvm::ArrayRef<std::string> Flags) {
     return rewrite(Flags);
   if (Check || Report)
     return report(Flags);
-  if (Tune) {
-    if (llvm::Error Failure = tune(Flags))
+  if (Tune || Restore) {
+    if (llvm::Error Failure = Tune ? tune(Flags) : restoreAll())
       return Failure;
     return Success;
   }
   if (Explain)
     return explain(Flags);
   if (!PrintCflags && !PrintLibs)
-    return llvm::createStringError(
-        "expected 'check', 'rewrite', 'explain', 'tune' or 'report'; see 'warpfit --help'");
+    return llvm::createStringError("expected 'check', 'rewrite', 'restore', 'explain', 'tune' or "
+                                   "'report'; see 'warpfit --help'");
   printBuildFlags();
   return Success;
 }

@@ -15,6 +15,7 @@ enum class Format : uint8_t { Text, Json, Sarif, Html };
 inline cl::OptionCategory Category("warpfit options");
 inline cl::SubCommand Check("check", "Report bank conflicts and irregular reads");
 inline cl::SubCommand Rewrite("rewrite", "Fix them");
+inline cl::SubCommand Restore("restore", "Take out what warpfit stored in source files");
 inline cl::SubCommand Explain("explain", "Draw the conflicts of FILE[:LINE], and compare layouts");
 inline cl::SubCommand Tune("tune", "Time the best layouts on a GPU, and annotate the winners");
 inline cl::SubCommand Report("report", "Merge JSON reports, or folders of them, into one");
@@ -27,7 +28,8 @@ inline cl::opt<bool> PrintLibs("libs", cl::desc("Print nvcc's flags that link th
                                cl::cat(Category));
 
 inline cl::list<std::string> Sources(cl::Positional, cl::desc("FILE... [-- NVCC_FLAGS]"),
-                                     cl::sub(Analyzing), cl::sub(Report), cl::cat(Category));
+                                     cl::sub(Analyzing), cl::sub(Report), cl::sub(Restore),
+                                     cl::cat(Category));
 inline cl::opt<std::string>
     BuildFolder("p", cl::desc("Take the sources and their flags from compile_commands.json here"),
                 cl::value_desc("folder"), cl::sub(Analyzing), cl::cat(Category));
@@ -87,9 +89,13 @@ inline cl::opt<std::string>
     TimedFolder("apply", cl::desc("Annotate the winners of a bundle that has been run"),
                 cl::value_desc("folder"), cl::sub(Tune), cl::cat(Category));
 
+// The tests reach layouts in types with this.
+inline cl::opt<bool> KeepsRows("keep-rows", cl::Hidden, cl::sub(Analyzing));
 // These serve warpfit's own child processes.
 inline cl::opt<std::string> OverlayFolder("overlay", cl::Hidden, cl::sub(Rewrite));
 inline cl::list<std::string> Frozen("freeze", cl::Hidden, cl::sub(Rewrite));
+inline cl::opt<bool> StoresOverlay("store", cl::Hidden, cl::sub(Rewrite));
+inline cl::opt<bool> KnowsIncluders("knows-includers", cl::Hidden, cl::sub(Rewrite));
 inline cl::opt<bool> WithoutRuntime("without-runtime", cl::Hidden, cl::sub(Rewrite));
 
 } // namespace warpfit::options

@@ -65,6 +65,8 @@ struct BankDetail final : Detail {
   /// First the layout that was applied or, in a declined finding, the one to apply by hand. Then
   /// the other finalists of the search, best first.
   std::vector<Remedy> Layouts;
+  /// Those that can be stored in the source, best first.
+  std::vector<Remedy> Storable;
   /// Whether an annotation chose it.
   bool IsDictated = false;
   /// The block shapes that stood in for unknown ones, such as "32x8x1".

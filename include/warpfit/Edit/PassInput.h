@@ -22,7 +22,18 @@ struct PassInput {
   Vetter *Vet = nullptr;
   std::optional<Focus> Wanted;
 
-  bool isInFocus(const Location &Where) const { return !Wanted || Wanted->contains(Where); }
+  /// Whether the edits are for people to keep, and so must stay right after later ones.
+  bool Stores = false;
+  /// Whether the file at this real path may be changed for good.
+  std::function<bool(llvm::StringRef)> CanStore;
+  /// The findings whose fixes are stored already.
+  Focus Done;
+  /// Whether padding is always put into an array's type, where it could be a wider row.
+  bool KeepsRows = false;
+
+  bool isInFocus(const Location &Where) const {
+    return (!Wanted || Wanted->contains(Where)) && !Done.contains(Where);
+  }
 
   /// Refuses edits that reach a file which cannot be changed.
   llvm::Error checkEditable(const EditSet &Edits) const {

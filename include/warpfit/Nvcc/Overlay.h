@@ -23,6 +23,8 @@ public:
   /// A place for what else there is to say about the source.
   std::string file(const llvm::Twine &Name) const { return (Folder + "/" + Name).str(); }
   std::string findingsFile() const { return file("findings.json"); }
+  /// What the wrapper tells the user even when it does not log.
+  std::string noticesFile() const { return file("notices"); }
   std::string fingerprintsFile() const { return file("fingerprints"); }
 
 private:

@@ -14,9 +14,7 @@ struct Hunk {
 };
 
 llvm::Expected<std::vector<Hunk>> hunksBetween(llvm::StringRef Old, llvm::StringRef New);
-
-/// `New` as a person would have edited it: lines move where code is added, with no `#line` to hide
-/// that, and the changed ones follow the `.clang-format` that applies to `Path`, if there is one.
-llvm::Expected<std::string> polish(llvm::StringRef Path, llvm::StringRef Old, llvm::StringRef New);
+/// Without the two lines that name the files.
+llvm::Expected<std::string> unifiedDiff(llvm::StringRef Old, llvm::StringRef New);
 
 } // namespace warpfit

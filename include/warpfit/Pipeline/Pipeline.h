@@ -26,6 +26,12 @@ struct Request {
   bool TakesAnyGain = false;
   /// Where the rewritten source will go, if not in its own place.
   std::optional<std::string> Output;
+  /// Whether people will keep and edit the result. Fixes that could then go wrong are left out.
+  bool Stores = false;
+  /// Whether all sources that include a header are known, so that it may be changed for good.
+  bool KnowsIncluders = false;
+  /// Whether padding is always put into an array's type. The tests reach that code with it.
+  bool KeepsRows = false;
   /// The real paths of files that must not change.
   std::vector<std::string> Frozen;
 
@@ -49,6 +55,9 @@ struct Outcome {
   /// Of the user's files. `Files` is right only for these.
   Fingerprints Read;
 };
+
+/// Refuses what is not text, or is too large.
+llvm::Expected<std::string> readSource(const std::string &Path);
 
 /// An error is an `llvm::FileError` that names the source, around the cause.
 llvm::Expected<Outcome> analyze(const Request &Wanted);

@@ -55,8 +55,8 @@ public:
 
   /// What is wrong, and then the notes on it.
   virtual std::vector<Remark> remarks(const Finding &Found) const = 0;
-  /// For a fixable finding, the best first.
-  virtual std::vector<FixOffer> fixes(const Finding &Found) const = 0;
+  /// Those that can be stored in the source, the best first.
+  virtual std::vector<FixOffer> fixes(const Finding & /*Found*/) const { return {}; }
 
   /// Adds its fields to the finding's.
   virtual void writeJson(llvm::json::OStream & /*Json*/) const {}

@@ -16,6 +16,10 @@ struct Finding {
   std::string Kernel;
   Location Where;
   std::optional<Refusal> Declined;
+  /// Why only a build applies the fix. Empty if it can be stored in the source.
+  std::string BuildOnly;
+  /// Whether a layout that is stored in the source no longer suits the accesses.
+  bool IsOutgrown = false;
   /// Of the type that `FoundBy` makes. Never null.
   std::shared_ptr<const Detail> Details;
 
@@ -45,6 +49,7 @@ constexpr int FormatVersion = 1;
 
 llvm::StringRef nameOf(Status Outcome);
 
+Remark outgrownRemarkOn(const Finding &Found);
 /// What is wrong, and then the notes on it.
 std::vector<Remark> remarksOn(const Finding &Found);
 

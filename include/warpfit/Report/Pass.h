@@ -17,6 +17,8 @@ struct Pass {
   llvm::StringRef Problem;
   /// Whether its fixes need the runtime, which finds out only there if they pay.
   bool NeedsRuntime = false;
+  /// Why none of its fixes is stored in the source. Empty if some are.
+  llvm::StringRef BuildOnly;
   llvm::Error (*Run)(const PassInput &Input, PassResult &Result) = nullptr;
   /// From a finding's JSON. Null, with the cause in `At`, if that is malformed.
   std::shared_ptr<const Detail> (*ReadDetail)(const llvm::json::Value &Json,

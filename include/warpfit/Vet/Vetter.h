@@ -45,6 +45,9 @@ public:
   /// Makes the text so far the one to fall back on, if the next pass is left with no proposal.
   void beginPass() { Earlier = Proved; }
 
+  /// Forgets all text that was proved.
+  void startOver() { Earlier = Proved = {}; }
+
   /// Runs every check for every target. A refusal is an objection to the text as a whole.
   llvm::Expected<Evidence> examine(const FileContents &Text,
                                    llvm::function_ref<void(const Unit &)> Inspect = {});

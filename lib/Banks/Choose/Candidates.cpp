@@ -1,10 +1,12 @@
 #include "Candidates.h"
 
-#include "Rewrite/Rewrite.h"
+#include "Rewrite/Widening.h"
 #include "Uses/Hidden.h"
 
 #include "warpfit/Layout/Search.h"
+#include "warpfit/Vet/RowSurvey.h"
 
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/Support/Parallel.h"
 
 namespace warpfit {
@@ -17,21 +19,21 @@ std::optional<Layout> dictatedLayout(const Unit &Parsed, const Group &Owner) {
   return std::nullopt;
 }
 
-bool fitsInPlace(const Subgroup &Subject, const Layout &Arrangement) {
-  return llvm::all_of(Subject.Instances, [&](const Instance &Each) {
+bool fitsInPlace(const Shortlist &List, const Uses &Needs, const Layout &Arrangement) {
+  return llvm::all_of(List.Subject->Instances, [&](const Instance &Each) {
     const SharedArray &Array = Each.array();
     if (Array.Kind == Storage::Dynamic)
       return Arrangement.traits().StaysInLine;
     // Granules count from the array's start, and vectors are aligned in the struct around it.
     auto IsInStep = [&](const Object &Wide) { return Array.Bytes.Offset % Wide.Alignment == 0; };
-    if (!llvm::all_of(Subject.Found.Whole, IsInStep))
+    if (!llvm::all_of(Needs.Whole, IsInStep))
       return false;
-    unsigned Growth = Arrangement.storage(Array.Bytes.Bytes) - Array.Bytes.Bytes;
+    unsigned Growth = List.storageUnder(Arrangement, Array.Bytes.Bytes) - Array.Bytes.Bytes;
     return Growth <= (Array.Kind == Storage::Declared ? Each.Kernel->Room : 0);
   });
 }
 
-SearchSpace spaceOf(const Subgroup &Subject) {
+SearchSpace spaceOf(const Subgroup &Subject, const Uses &Needs) {
   SearchSpace Space;
   for (const Instance &Each : Subject.Instances) {
     for (unsigned Stride : Each.array().Strides)
@@ -43,22 +45,10 @@ SearchSpace spaceOf(const Subgroup &Subject) {
       Space.Bytes = std::max({Space.Bytes, Trace.End, Each.array().Bytes.Bytes});
     }
   }
-  llvm::append_range(Space.Strides, Subject.Found.TilePitches);
-  if (!Subject.Found.TilePitches.empty())
+  llvm::append_range(Space.Strides, Needs.TilePitches);
+  if (!Needs.TilePitches.empty())
     Space.Widest = TileAlignment;
   return Space;
-}
-
-llvm::Error checkEdits(const PassInput &Input, const Group &Owner, const Subgroup &Subject,
-                       const Layout &Arrangement) {
-  Assignment Trial{Owner.Arrays, &Owner.Found};
-  Trial.add(Subject.Sizes, Arrangement, Subject.Found);
-  llvm::Expected<EditSet> Edits = rewrite(Input.Parsed, Trial);
-  if (!Edits)
-    return Edits.takeError();
-  if (llvm::Error Failure = Input.checkEditable(*Edits))
-    return Failure;
-  return Edits->apply(Input.Parsed).takeError();
 }
 
 std::string widestObject(const Uses &Found) {
@@ -70,10 +60,10 @@ std::string widestObject(const Uses &Found) {
              : "";
 }
 
-bool isLegal(const PassInput &Input, const Subgroup &Subject, const Layout &Arrangement) {
+bool isLegal(const PassInput &Input, const Shortlist &List, const Layout &Arrangement) {
   return (!Input.Wanted ||
           Input.Wanted->Option.value_or(Arrangement.form()) == Arrangement.form()) &&
-         Subject.Found.allows(Arrangement) && fitsInPlace(Subject, Arrangement);
+         List.allows(Arrangement);
 }
 
 /// The uses of a subgroup, with what the code does where the walk could not follow it.
@@ -90,34 +80,55 @@ std::optional<Uses> usesForAdvice(const Subgroup &Subject, const Refusal &Obstac
   return All;
 }
 
+/// Wider rows cost no instruction, so they go first unless another layout is clearly better.
 void search(const PassInput &Input, Shortlist &List) {
-  std::optional<Uses> Needs =
-      List.Obstacle ? usesForAdvice(*List.Subject, *List.Obstacle) : List.Subject->Found;
-  if (!Needs)
+  if (!List.Needs)
     return;
-  Subgroup Subject{List.Subject->Sizes, List.Subject->Instances, std::move(*Needs)};
-  List.Candidates = searchLayouts(
-      spaceOf(Subject), [&](const Layout &Each) { return isLegal(Input, Subject, Each); });
+  SearchSpace Space = spaceOf(*List.Subject, *List.Needs);
+  List.Candidates =
+      searchLayouts(Space, [&](const Layout &Each) { return isLegal(Input, List, Each); });
+  if (List.Rows.empty())
+    return;
+  for (unsigned Row : llvm::make_first_range(List.Rows))
+    if (!llvm::is_contained(Space.Strides, Row))
+      Space.Strides.push_back(Row);
+  std::vector<Layout> Widened = searchLayouts(
+      Space, [&](const Layout &Each) { return List.widens(Each) && isLegal(Input, List, Each); });
+  std::erase_if(List.Candidates, [&](const Layout &Each) { return List.widens(Each); });
+  if (!Widened.empty() && List.Obstacle) {
+    List.TypeObstacle = std::exchange(List.Obstacle, std::nullopt);
+    List.Candidates.clear();
+  }
+  for (const Layout &Each : Widened)
+    List.Candidates.insert(llvm::find_if(List.Candidates,
+                                         [&](const Layout &Other) {
+                                           return !List.widens(Other) &&
+                                                  isAsGood(List.wavefrontsUnder(Each),
+                                                           List.wavefrontsUnder(Other));
+                                         }),
+                           Each);
 }
 
 void checkCandidates(const PassInput &Input, Shortlist &List) {
-  const Subgroup &Subject = *List.Subject;
+  clang::SourceLocation At = List.Subject->Instances.front().array().Variable->getLocation();
+  std::optional<Layout> Dictated = dictatedLayout(Input.Parsed, *List.Owner);
+  if (Dictated && List.widens(*Dictated))
+    List.TypeObstacle = std::exchange(List.Obstacle, std::nullopt);
   if (List.Obstacle)
     return;
-  clang::SourceLocation At = Subject.Instances.front().array().Variable->getLocation();
-  if (std::optional<Layout> Dictated = dictatedLayout(Input.Parsed, *List.Owner)) {
-    if (Dictated->isValid() && isLegal(Input, Subject, *Dictated))
+  if (Dictated) {
+    if (Dictated->isValid() && isLegal(Input, List, *Dictated))
       List.Candidates = {*Dictated};
     else
       List.Obstacle = Input.Parsed.refusal(Reason::BadLayout, Dictated->spelling(), At);
   } else if (List.Candidates.empty()) {
-    List.Obstacle = Input.Parsed.refusal(Reason::NoLayout, widestObject(Subject.Found), At);
+    List.Obstacle = Input.Parsed.refusal(Reason::NoLayout, widestObject(List.Subject->Found), At);
   }
 
   std::vector<Layout> Editable;
   std::optional<Refusal> Obstacle;
   for (const Layout &Each : List.Candidates) {
-    if (llvm::Error Failure = checkEdits(Input, *List.Owner, Subject, Each))
+    if (llvm::Error Failure = checkEdits(Input, assignmentOf(List, Each)))
       Obstacle = takeRefusal(std::move(Failure));
     else
       Editable.push_back(Each);
@@ -128,6 +139,45 @@ void checkCandidates(const PassInput &Input, Shortlist &List) {
     List.Obstacle = Obstacle;
 }
 
+/// The lengths that all instances can be taken to have. Instances of a group that may not change
+/// as a whole have none.
+std::set<unsigned> commonRows(const Unit &Parsed, const Shortlist &List) {
+  const SharedArray &First = List.Subject->Instances.front().array();
+  std::set<unsigned> Rows = rowsOf(Parsed, First);
+  auto IsOther = [&](const SharedArray *Each) { return Each->Text != First.Text; };
+  if (llvm::any_of(List.Owner->Arrays, IsOther) || !List.Subject->Found.TilePitches.empty())
+    return {};
+  for (const Instance &Each : List.Subject->Instances) {
+    if (Each.Kernel->Blocked)
+      return {};
+    llvm::set_intersect(Rows, rowsOf(Parsed, Each.array()));
+  }
+  return Rows;
+}
+
+void surveyRows(const Unit &Parsed, llvm::ArrayRef<Shortlist *> Lists) {
+  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> Kernels;
+  for (Shortlist *List : Lists)
+    for (unsigned Row : commonRows(Parsed, *List)) {
+      List->Rows[Row];
+      for (const Instance &Each : List->Subject->Instances)
+        Kernels.insert(Each.Kernel->Subject->Symbol);
+    }
+  if (Kernels.empty())
+    return;
+  RowSurvey Survey(Parsed, Kernels.getArrayRef());
+  for (Shortlist *List : Lists) {
+    for (auto &[Row, Strays] : List->Rows)
+      for (const Instance &Each : List->Subject->Instances)
+        Strays.merge(Survey.straysOf(Each.Kernel->Subject->Symbol, Each.array().Bytes.Symbol, Row));
+    // Only a flat subscript can be divided instead.
+    const SharedArray &Array = List->Subject->Instances.front().array();
+    std::erase_if(List->Rows, [&](const auto &Each) {
+      return Array.Strides.size() > 1 && !Each.second.empty();
+    });
+  }
+}
+
 bool isWanted(const Shortlist &List) {
   return List.IsDictated || llvm::any_of(List.Subject->Instances, [](const Instance &Each) {
            return Each.costUnder(Layout()).excess() > 0;
@@ -136,29 +186,89 @@ bool isWanted(const Shortlist &List) {
 
 } // namespace
 
+bool isAsGood(uint64_t Wavefronts, uint64_t Rivals) { return 10 * Wavefronts <= 11 * Rivals; }
+
+bool Shortlist::widens(const Layout &Arrangement) const {
+  const auto *Own = Arrangement.as<Padding>();
+  return Own && Rows.contains(Own->Every) &&
+         Own->By % Subject->Instances.front().array().Sizes.Element == 0;
+}
+
+bool Shortlist::allows(const Layout &Arrangement) const {
+  return Needs && Needs->allows(Arrangement) && fitsInPlace(*this, *Needs, Arrangement);
+}
+
+uint64_t Shortlist::wavefrontsUnder(const Layout &Arrangement) const {
+  uint64_t Sum = 0;
+  for (const Instance &Each : Subject->Instances)
+    Sum += Each.costUnder(Arrangement).Wavefronts;
+  return Sum;
+}
+
+Assignment assignmentOf(llvm::ArrayRef<Shortlist> Lists, llvm::ArrayRef<Layout> Layouts,
+                        bool MayWiden) {
+  const Group &Owner = *Lists.front().Owner;
+  Assignment Made{Owner.Arrays, &Owner.Found};
+  for (auto [List, Arrangement] : llvm::zip(Lists, Layouts)) {
+    Made.add(List.Subject->Sizes, Arrangement, List.Subject->Found);
+    MayWiden &= Arrangement.isPlain() || List.widens(Arrangement);
+    if (List.widens(Arrangement))
+      llvm::set_union(Made.Strays, List.Rows.at(Arrangement.as<Padding>()->Every));
+  }
+  Made.Written = MayWiden ? Spelling::Widened : Spelling::Typed;
+  return Made;
+}
+
+llvm::Error checkEdits(const PassInput &Input, const Assignment &Trial) {
+  llvm::Expected<EditSet> Edits = rewrite(Input.Parsed, Trial);
+  if (!Edits)
+    return Edits.takeError();
+  if (llvm::Error Failure = Input.checkEditable(*Edits))
+    return Failure;
+  return Edits->apply(Input.Parsed).takeError();
+}
+
+void forEachGroup(llvm::MutableArrayRef<Shortlist> Lists,
+                  llvm::function_ref<void(llvm::MutableArrayRef<Shortlist>)> Visit) {
+  for (size_t Count = 0; !Lists.empty(); Lists = Lists.drop_front(Count)) {
+    Count = Lists.front().Owner->Subgroups.size();
+    Visit(Lists.take_front(Count));
+  }
+}
+
 std::vector<Shortlist> findCandidates(const PassInput &Input, const std::deque<Group> &Groups) {
   std::vector<Shortlist> Lists;
-  std::vector<size_t> Wanted;
-  for (const Group &Owner : Groups) {
-    size_t First = Wanted.size();
-    for (const Subgroup &Subject : Owner.Subgroups) {
+  for (const Group &Owner : Groups)
+    for (const Subgroup &Subject : Owner.Subgroups)
       Lists.push_back({&Owner, &Subject, {}, dictatedLayout(Input.Parsed, Owner).has_value()});
-      if (isWanted(Lists.back()))
-        Wanted.push_back(Lists.size() - 1);
-    }
+
+  std::vector<Shortlist *> Affected, Wanted;
+  forEachGroup(Lists, [&](llvm::MutableArrayRef<Shortlist> Own) {
+    if (llvm::none_of(Own, isWanted))
+      return;
+    const Group &Owner = *Own.front().Owner;
     std::optional<Refusal> Obstacle = Owner.Found.Blocked;
-    if (!Obstacle && Wanted.size() > First)
+    if (!Obstacle)
       Obstacle = findHiddenUse(Input.Parsed, Owner.Arrays, Owner.Found);
-    for (size_t Each : llvm::drop_begin(Wanted, First))
-      Lists[Each].Obstacle = Obstacle;
-  }
-  // Of all this, only the search stays out of Clang, which is not safe across threads.
-  llvm::parallelForEach(Wanted, [&](size_t Each) {
-    if (!Lists[Each].IsDictated)
-      search(Input, Lists[Each]);
+    for (Shortlist &Each : Own) {
+      Each.Needs = Obstacle ? usesForAdvice(*Each.Subject, *Obstacle) : Each.Subject->Found;
+      Affected.push_back(&Each);
+      if (isWanted(Each)) {
+        Each.Obstacle = Obstacle;
+        Wanted.push_back(&Each);
+      }
+    }
   });
-  for (size_t Each : Wanted)
-    checkCandidates(Input, Lists[Each]);
+  if (!Input.KeepsRows)
+    surveyRows(Input.Parsed, Affected);
+
+  // Of all this, only the search stays out of Clang, which is not safe across threads.
+  llvm::parallelForEach(Wanted, [&](Shortlist *Each) {
+    if (!Each->IsDictated)
+      search(Input, *Each);
+  });
+  for (Shortlist *Each : Wanted)
+    checkCandidates(Input, *Each);
   return Lists;
 }
 

@@ -1,6 +1,8 @@
 // Turns the chooser's picks into proposals, and the evidence on those into its judgements.
 #include "Decisions.h"
 
+#include "Storable.h"
+
 #include "Assessment.h"
 #include "Rewrite/Rewrite.h"
 
@@ -32,7 +34,8 @@ public:
   std::vector<Decision> decisions() {
     for (auto [Number, Own] : llvm::enumerate(Decisions)) {
       Own.Chosen = layoutOf(Number);
-      Own.Declined = Lists[Number].Obstacle ? Lists[Number].Obstacle : Choice.objectionTo(Number);
+      Own.Declined =
+          Lists[Number].Obstacle ? Lists[Number].Obstacle : Choice.objectionTo(ContenderOf[Number]);
     }
     return Decisions;
   }
@@ -47,11 +50,10 @@ public:
   llvm::Expected<EditSet> editsOf(llvm::ArrayRef<size_t> Numbers) const {
     std::vector<Assignment> Assignments;
     for (size_t Number : Numbers) {
-      const GroupState &Own = Groups[Number];
-      Assignments.push_back({Own.Subject->Arrays, &Own.Subject->Found, Own.Loops.changes()});
-      for (size_t Each : Own.Lists)
-        Assignments.back().add(Lists[Each].Subject->Sizes, layoutOf(Each),
-                               Lists[Each].Subject->Found);
+      Assignments.push_back(assignmentFor(Groups[Number]));
+      if (std::optional<Refusal> Obstacle = typeObstacleOf(Groups[Number]);
+          Obstacle && Assignments.back().Written == Spelling::Typed)
+        return refuse(*Obstacle);
     }
     llvm::Expected<EditSet> Edits = rewrite(Input.Parsed, Assignments);
     if (Edits)
@@ -68,7 +70,7 @@ public:
         for (const Instance &Each : Lists[List].Subject->Instances) {
           All.back().Kernels.push_back(Each.Kernel->Subject->Symbol);
           // A kernel whose arrays stay plain changes too, if it shares their text.
-          if (KernelChange &Own = Round[Each.Kernel]; Choice.choiceOf(List))
+          if (KernelChange &Own = Round[Each.Kernel]; Choice.choiceOf(ContenderOf[List]))
             Own.Layouts[Each.Region] = layoutOf(List);
         }
     }
@@ -103,14 +105,39 @@ public:
     return Choice.advance(Verdicts, [&](const Chooser::Attempt &Made) { record(Made, Assessed); });
   }
 
-  void withdraw(size_t Number, const Refusal &Cause) override { Choice.drop(Number, Cause); }
+  /// What fails with wider rows may still work in the array's type.
+  void withdraw(size_t Number, const Refusal &Cause) override {
+    GroupState &Own = Groups[Number];
+    if (Input.Stores || typeObstacleOf(Own) || assignmentFor(Own).Written != Spelling::Widened)
+      return Choice.drop(Number, typeObstacleOf(Own).value_or(Cause));
+    Own.MayWiden = false;
+    Choice.restart(Number);
+  }
 
 private:
   struct GroupState {
     const Group *Subject;
     std::vector<size_t> Lists;
     Unrolling Loops;
+    bool MayWiden = true;
   };
+
+  Assignment assignmentFor(const GroupState &Own) const {
+    llvm::ArrayRef<Shortlist> OwnLists = Lists.slice(Own.Lists.front(), Own.Lists.size());
+    auto Layouts = llvm::map_to_vector(Own.Lists, [&](size_t Each) { return layoutOf(Each); });
+    if (Input.Stores)
+      return storedAssignmentOf(OwnLists, Layouts);
+    Assignment Made = assignmentOf(OwnLists, Layouts, Own.MayWiden);
+    Made.Loops = Own.Loops.changes();
+    return Made;
+  }
+
+  std::optional<Refusal> typeObstacleOf(const GroupState &Own) const {
+    for (size_t Each : Own.Lists)
+      if (Lists[Each].TypeObstacle)
+        return Lists[Each].TypeObstacle;
+    return std::nullopt;
+  }
 
   /// Numbers the groups and the kernels on its way.
   std::vector<Contender> contenders() {
@@ -119,26 +146,25 @@ private:
       if (Groups.empty() || Groups.back().Subject != List.Owner)
         Groups.push_back({List.Owner});
       Groups.back().Lists.push_back(Number);
-      const std::vector<Instance> &Instances = List.Subject->Instances;
-      Contender Own{.Group = Groups.size() - 1,
-                    .IsDictated = List.IsDictated,
-                    .Excess = Instances.front().costUnder(Layout()).excess()};
-      for (const Instance &Each : Instances) {
+      // What is stored is one text for all instantiations, so they try their candidates together.
+      if (!Input.Stores || Groups.back().Lists.size() == 1)
+        All.push_back({.Group = Groups.size() - 1, .IsDictated = List.IsDictated});
+      ContenderOf.push_back(All.size() - 1);
+      Contender &Own = All.back();
+      Own.Excess += List.Subject->Instances.front().costUnder(Layout()).excess();
+      Own.LeavesConflict.resize(List.Obstacle ? 0 : List.Candidates.size());
+      for (const Instance &Each : List.Subject->Instances) {
         Kernels.insert(Each.Kernel);
         Own.Kernels.push_back(llvm::find(Kernels, Each.Kernel) - Kernels.begin());
+        for (auto [Leaves, Candidate] : llvm::zip(Own.LeavesConflict, List.Candidates))
+          Leaves.push_back(Each.costUnder(Candidate).excess() > 0);
       }
-      for (const Layout &Candidate : List.Obstacle ? std::vector<Layout>() : List.Candidates) {
-        Own.LeavesConflict.emplace_back();
-        for (const Instance &Each : Instances)
-          Own.LeavesConflict.back().push_back(Each.costUnder(Candidate).excess() > 0);
-      }
-      All.push_back(std::move(Own));
     }
     return All;
   }
 
   Layout layoutOf(size_t List) const {
-    std::optional<size_t> Candidate = Choice.choiceOf(List);
+    std::optional<size_t> Candidate = Choice.choiceOf(ContenderOf[List]);
     return Candidate ? Lists[List].Candidates[*Candidate] : Layout();
   }
 
@@ -148,6 +174,8 @@ private:
     std::vector<const TracedKernel *> Outdated;
     for (size_t Number : active()) {
       GroupState &Own = Groups[Number];
+      if (assignmentFor(Own).Written != Spelling::Typed)
+        continue;
       llvm::SetVector<const TracedKernel *> Users;
       for (const Subgroup &Part : Own.Subject->Subgroups)
         Users.insert_range(llvm::map_range(Part.Instances, std::mem_fn(&Instance::Kernel)));
@@ -169,11 +197,13 @@ private:
     std::string Veto;
     if (const std::optional<Refusal> &Cause = Made.Objection)
       Veto = Cause->Why == Reason::Resources ? Cause->Subject : Cause->withoutPlace();
-    for (const Instance &Each : Lists[Made.Contender].Subject->Instances) {
-      const Assessment &Own = Assessed.at(Each.Kernel);
-      Decisions[Made.Contender].Trials[{Made.Candidate, Each.Kernel}] = {
-          Own.RegistersBefore, Own.Registers, Own.Judged.Time, Veto};
-    }
+    for (auto [List, Result, Contender] : llvm::zip(Lists, Decisions, ContenderOf))
+      if (Contender == Made.Contender)
+        for (const Instance &Each : List.Subject->Instances) {
+          const Assessment &Own = Assessed.at(Each.Kernel);
+          Result.Trials[{Made.Candidate, Each.Kernel}] = {Own.RegistersBefore, Own.Registers,
+                                                          Own.Judged.Time, Veto};
+        }
   }
 
   const PassInput &Input;
@@ -181,6 +211,8 @@ private:
   const EditSet &Earlier;
   std::vector<GroupState> Groups;
   llvm::SetVector<const TracedKernel *> Kernels;
+  /// For each list.
+  std::vector<size_t> ContenderOf;
   Chooser Choice;
   std::vector<Decision> Decisions;
   /// The kernels that the current round changes.

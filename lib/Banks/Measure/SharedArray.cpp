@@ -1,5 +1,8 @@
 #include "SharedArray.h"
 
+#include "warpfit/Frontend/Tokens.h"
+#include "warpfit/Stored/Marks.h"
+
 #include "clang/AST/Attr.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -39,7 +42,29 @@ SharedArray describeDeclared(const Unit &Parsed, const VarDecl &Variable) {
   SharedArray Array = describe(Parsed, Variable, Storage::Declared, Variable.getType());
   for (const Reference &Use : Parsed.index().referencesTo(Variable))
     Array.Roots.push_back({Use.Expression, Use.Function});
+  SourceRange Text = expandedRange(Parsed, {Variable.getLocation(), Variable.getEndLoc()});
+  Array.HasStoredPadding = spanAt(Parsed, Text.getBegin())
+                               .through(spanAt(Parsed, Text.getEnd()))
+                               .text()
+                               .contains(marks::Padding);
   return Array;
+}
+
+std::optional<StoredType> storedTypeOf(const Unit &Parsed, const RecordDecl &Record) {
+  const auto *Typed = dyn_cast<ClassTemplateSpecializationDecl>(&Record);
+  const auto *Alias =
+      Record.lookup(&Parsed.context().Idents.get("Layout")).find_first<TypedefNameDecl>();
+  if (!Typed || !Alias)
+    return std::nullopt;
+  PrintingPolicy Policy = Parsed.context().getPrintingPolicy();
+  Policy.SuppressTagKeyword = true;
+  std::optional<Layout> Own =
+      Layout::fromSpelling(Alias->getUnderlyingType().getCanonicalType().getAsString(Policy));
+  QualType Declared = Typed->getTemplateArgs()[0].getAsType();
+  if (!Own || !Own->isValid())
+    return std::nullopt;
+  return StoredType{*Own, sizeOf(Parsed, Parsed.context().getBaseElementType(Declared)),
+                    sizeOf(Parsed, Declared)};
 }
 
 /// Finds the uses of the member at `Path`. A use of a struct around it could reach it unseen.
@@ -140,6 +165,7 @@ std::deque<SharedArray> findSharedArrays(const Unit &Parsed) {
           Arrays.emplace_back(describe(Parsed, *Variable, Storage::Declared, Variable->getType()));
       Array.Blocked =
           Parsed.refusal(Reason::Rewritten, Array.quotedName(), Variable->getLocation());
+      Array.Stored = storedTypeOf(Parsed, *Record);
     } else if (Record) {
       describeMembers(Parsed, *Variable, *Record, {}, Arrays);
     }

@@ -26,6 +26,13 @@ struct Shape {
   auto operator<=>(const Shape &) const = default;
 };
 
+/// A layout that is in an array's type already.
+struct StoredType {
+  Layout Arrangement;
+  unsigned ElementBytes = 0;
+  unsigned DeclaredBytes = 0;
+};
+
 struct SharedArray {
   const clang::VarDecl *Variable = nullptr;
   Storage Kind = Storage::Declared;
@@ -41,6 +48,9 @@ struct SharedArray {
   /// Instantiations of one array share this, and with it their edits.
   std::tuple<llvm::StringRef, unsigned, std::string> Text;
   std::optional<Refusal> Blocked;
+  std::optional<StoredType> Stored;
+  /// Whether warpfit has widened its rows in the source.
+  bool HasStoredPadding = false;
 
   std::string quotedName() const { return "'" + Name + "'"; }
 };

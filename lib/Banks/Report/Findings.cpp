@@ -1,5 +1,7 @@
 #include "Findings.h"
 
+#include "Choose/Storable.h"
+
 #include "warpfit/Banks/Banks.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -7,12 +9,15 @@
 namespace warpfit {
 namespace {
 
+Remedy remedyOf(const Instance &Seen, const Shortlist &List, const Layout &Arrangement) {
+  unsigned Bytes = Seen.array().Bytes.Bytes;
+  return {Arrangement, Seen.costUnder(Arrangement).Wavefronts,
+          Bytes == 0 ? 0 : List.storageUnder(Arrangement, Bytes) - Bytes};
+}
+
 Remedy remedyOf(const Instance &Seen, const Shortlist &List, const Decision &Made,
                 size_t Candidate) {
-  const Layout &Arrangement = List.Candidates[Candidate];
-  unsigned Bytes = Seen.array().Bytes.Bytes;
-  Remedy Result{Arrangement, Seen.costUnder(Arrangement).Wavefronts,
-                Bytes == 0 ? 0 : Arrangement.storage(Bytes) - Bytes};
+  Remedy Result = remedyOf(Seen, List, List.Candidates[Candidate]);
   if (auto Tried = Made.Trials.find({Candidate, Seen.Kernel}); Tried != Made.Trials.end())
     Result.Tried = Tried->second;
   return Result;
@@ -56,7 +61,7 @@ void addSites(const Instance &Seen, const Layout &Arrangement, BankDetail &Found
 
 /// These objections are to the layout itself, and would hold against an edit by hand too.
 bool allowsAdvice(const Shortlist &List, const Refusal &Cause) {
-  return !List.IsDictated && !List.Candidates.empty() &&
+  return !List.IsDictated && Cause.Why != Reason::Rewritten && !List.Candidates.empty() &&
          (List.Obstacle ||
           !llvm::is_contained({Reason::Audit, Reason::Bounds, Reason::Assembly}, Cause.Why));
 }
@@ -86,10 +91,15 @@ Finding findingOf(const Unit &Parsed, const Shortlist &List, const Decision &Mad
     Own->HasUntracedAccesses |= Each.Trace.Regions[Seen.Region].HasUntracedAccesses;
 
   Own->IsDictated = List.IsDictated;
+  Found.IsOutgrown = Before.excess() > 0 && isOutgrown(List);
   Layout Shown = Made.Chosen;
   if (!Shown.isPlain()) {
     Found.Outcome = Status::Fixable;
-  } else if (Made.Declined && (Before.excess() > 0 || List.IsDictated)) {
+    Found.BuildOnly = List.BuildOnly;
+    for (const Layout &Each : List.Storable)
+      Own->Storable.push_back(remedyOf(Seen, List, Each));
+  } else if (Made.Declined && (Found.IsOutgrown || !Seen.array().Stored) &&
+             (Before.excess() > 0 || List.IsDictated)) {
     Found.decline(*Made.Declined);
     if (allowsAdvice(List, *Made.Declined))
       Shown = List.Candidates.front();

@@ -78,6 +78,8 @@ void BankDetail::writeJson(llvm::json::OStream &Json) const {
   if (Layouts.size() > 1)
     Json.attribute("alternatives",
                    llvm::json::Array(llvm::map_range(llvm::drop_begin(Layouts), objectOf)));
+  if (!Storable.empty())
+    Json.attribute("storable", llvm::json::Array(llvm::map_range(Storable, objectOf)));
   if (!Accesses.empty())
     Json.attributeArray("accesses", [&] {
       for (const AccessSite &Each : Accesses)
@@ -164,6 +166,7 @@ std::shared_ptr<const Detail> BankDetail::read(const Value &Json, Path At) {
   ObjectMapper Fields(Json, At);
   if (!Fields.map("wavefronts", Read->Wavefronts) || !Fields.map("conflict", Read->Worst) ||
       !Fields.map("layout", First) || !Fields.mapOptional("alternatives", Read->Layouts) ||
+      !Fields.mapOptional("storable", Read->Storable) ||
       !Fields.mapOptional("accesses", Read->Accesses) ||
       !Fields.mapOptional("assumed_blocks", Read->AssumedBlocks) ||
       !Fields.mapOptional("untraced_accesses", Read->HasUntracedAccesses))

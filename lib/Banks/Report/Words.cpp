@@ -42,7 +42,7 @@ std::vector<Remark> BankDetail::remarks(const Finding &Found) const {
 std::vector<FixOffer> BankDetail::fixes(const Finding &Found) const {
   std::vector<FixOffer> Offers;
   std::vector<size_t> Forms;
-  for (const Remedy &Each : Layouts) {
+  for (const Remedy &Each : Storable) {
     if (!Wavefronts || llvm::is_contained(Forms, Each.Arrangement.form()))
       continue;
     bool IsBest = Forms.empty();

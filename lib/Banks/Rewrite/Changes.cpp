@@ -246,7 +246,7 @@ private:
     }
     if (!Sum || (!HasProduct && !countsThroughVector(*Sum->getRHS())))
       return;
-    if (Assigned.isByShape())
+    if (Assigned.isByShape() || Assigned.Written == Spelling::Swizzled)
       return Edits.wrap(span(*First), "warpfit::terms(", ")");
     const Expr *Term = Sum->getLHS();
     Span Open = brackets(Subscript).first;

@@ -1,5 +1,8 @@
 #include "Rewrite.h"
 
+#include "Swizzled.h"
+#include "Widening.h"
+
 #include "warpfit/Edit/FunctionText.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -84,14 +87,22 @@ std::string Assignment::spelling() const {
 
 llvm::Expected<EditSet> rewrite(const Unit &Parsed, ArrayRef<Assignment> Assignments) {
   Scope Source;
-  for (const Assignment &Assigned : Assignments)
+  auto IsTyped = [](const Assignment &Each) { return Each.Written == Spelling::Typed; };
+  for (const Assignment &Assigned : llvm::make_filter_range(Assignments, IsTyped))
     if (llvm::Error Failure = addAssignment(Parsed, Assigned, Source))
       return Failure;
   if (llvm::Error Failure = Source.Types.addTo(Parsed, Source.Edits))
     return Failure;
+  // Only these need the header, and the copies need all edits to their originals.
+  EditSet Typed = Source.Edits;
+  for (const Assignment &Assigned : llvm::make_filter_range(Assignments, std::not_fn(IsTyped)))
+    if (llvm::Error Failure = Assigned.Written == Spelling::Widened
+                                  ? addWidening(Parsed, Assigned, Source.Edits)
+                                  : addSwizzled(Parsed, Assigned, Source))
+      return Failure;
   if (llvm::Error Failure = addCopies(Parsed, Source))
     return Failure;
-  Source.Edits.include(Parsed, "warpfit/shared.h", Source.Edits);
+  Source.Edits.include(Parsed, "warpfit/shared.h", Source.Calls.empty() ? Typed : Source.Edits);
   return std::move(Source.Edits);
 }
 

@@ -6,6 +6,16 @@
 
 namespace warpfit {
 
+/// How layouts are written down.
+enum class Spelling : uint8_t {
+  /// In the types of the array and of all pointers into it. Only a build uses this.
+  Typed,
+  /// As a plain array with wider rows.
+  Widened,
+  /// In a type that hands out no pointer.
+  Swizzled
+};
+
 /// The layouts of arrays that share their text or their pointers.
 struct Assignment {
   llvm::ArrayRef<const SharedArray *> Arrays;
@@ -15,6 +25,9 @@ struct Assignment {
   /// With one entry for the empty shape, that layout serves every shape.
   std::map<Shape, Layout> Layouts;
   bool SplitsStructs = false;
+  Spelling Written = Spelling::Typed;
+  /// The subscripts of a widened flat array that may leave their rows.
+  std::set<Location> Strays;
 
   void add(const Shape &Sizes, const Layout &Arrangement, const Uses &OfShape) {
     Layouts[Sizes] = Arrangement;

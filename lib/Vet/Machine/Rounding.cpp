@@ -3,6 +3,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Regex.h"
 
 #include <deque>
 
@@ -32,13 +33,23 @@ struct Statement {
   llvm::SmallVector<StringRef> Outputs, Inputs;
 };
 
-std::vector<Statement> readStatements(StringRef Body) {
+/// The number of the header whose operators do the arithmetic of `+=` for their callers.
+StringRef assigningHeaderIn(const PtxModule &Ptx) {
+  static const llvm::Regex File(R"(\.file[[:space:]]+([0-9]+) "[^"]*warpfit/swizzled\.h")");
+  llvm::SmallVector<StringRef> Match;
+  return File.match(Ptx.text().substr(Ptx.text().find("\t.file")), &Match) ? Match[1] : "";
+}
+
+std::vector<Statement> readStatements(StringRef Body, StringRef Header) {
   std::vector<Statement> Statements;
   StringRef Line;
   for (StringRef Text : llvm::split(Body, '\n')) {
     auto [Opcode, Operands] = llvm::getToken(Text.ltrim(" \t{"));
-    if (Opcode == ".loc")
-      Line = wordsOfPtx(Operands)[1];
+    if (Opcode == ".loc") {
+      // The file, line and column, and perhaps those of the call.
+      llvm::SmallVector<StringRef> Words = wordsOfPtx(Operands);
+      Line = Words[0] == Header ? Words.end()[-2] : Words[1];
+    }
     Operands = Operands.ltrim();
     if (Opcode.empty() || !llvm::isAlpha(Opcode.front()) || Operands.starts_with("["))
       continue;
@@ -48,8 +59,8 @@ std::vector<Statement> readStatements(StringRef Body) {
   return Statements;
 }
 
-std::deque<Operation> readOperations(StringRef Body) {
-  std::vector<Statement> Statements = readStatements(Body);
+std::deque<Operation> readOperations(StringRef Body, StringRef Header) {
+  std::vector<Statement> Statements = readStatements(Body, Header);
   llvm::StringMap<unsigned> Assignments;
   for (const Statement &Each : Statements)
     for (StringRef Register : Each.Outputs)
@@ -103,8 +114,9 @@ size_t lastLoadOf(llvm::ArrayRef<const Operation *> Inputs) {
 
 Rounding roundingOf(const PtxModule &Ptx, StringRef Symbol) {
   Rounding Facts;
+  StringRef Header = assigningHeaderIn(Ptx);
   for (StringRef Body : Ptx.bodiesOf(Symbol)) {
-    for (const Operation &Each : readOperations(Body)) {
+    for (const Operation &Each : readOperations(Body, Header)) {
       auto Note = [&](const llvm::Twine &What) {
         Facts.insert((Each.Line + " " + Each.Opcode + " " + What).str());
       };

@@ -48,16 +48,23 @@ public:
     forEachCall([&](const CallBase &Call) {
       if (markerOf(Call) == Marker::Place)
         checkPlaced(Call);
-      else if (!markerOf(Call))
-        for (const LaidOutArray &Array : Result.Arrays)
-          checkHidden(Call, Array);
     });
+    findHidden(Result.Arrays);
     if (!Result.Objection && any_of(Result.Arrays, std::mem_fn(&LaidOutArray::hasNeighbours)))
       Result.Objection = checkBounds(Parsed, Kernel.getName(), Launches);
     for (const LaidOutArray *Each : Tiled)
       if (!Result.Objection)
         Result.Objection = checkTileAlignment(Parsed, Kernel.getName(), *Each);
     return std::move(Result);
+  }
+
+  std::optional<Refusal> findHidden(ArrayRef<LaidOutArray> Arrays) {
+    forEachCall([&](const CallBase &Call) {
+      if (!markerOf(Call))
+        for (const LaidOutArray &Array : Arrays)
+          checkHidden(Call, Array);
+    });
+    return Result.Objection;
   }
 
 private:
@@ -171,6 +178,11 @@ private:
 };
 
 } // namespace
+
+std::optional<Refusal> auditHidden(const Unit &Parsed, const Function &Kernel,
+                                   ArrayRef<LaidOutArray> Arrays) {
+  return Auditor(Parsed, Kernel).findHidden(Arrays);
+}
 
 Audited audit(const Unit &Parsed, const Function &Kernel, const LaunchSizes &Launches) {
   return Auditor(Parsed, Kernel).run(Launches);

@@ -18,4 +18,8 @@ struct Audited {
 /// the layout is used only within bytes that it keeps together. `Kernel` is part of a model.
 Audited audit(const Unit &Parsed, const llvm::Function &Kernel, const LaunchSizes &Launches);
 
+/// The part of the audit that holds for an array without markers too: no code reaches it unseen.
+std::optional<Refusal> auditHidden(const Unit &Parsed, const llvm::Function &Kernel,
+                                   llvm::ArrayRef<LaidOutArray> Arrays);
+
 } // namespace warpfit

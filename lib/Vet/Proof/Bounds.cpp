@@ -1,12 +1,11 @@
 #include "Bounds.h"
 
+#include "Granules.h"
 #include "LaidOut.h"
 #include "Model.h"
 #include "Ranges.h"
 
 #include "warpfit/Gpu/AddressFlow.h"
-#include "warpfit/Gpu/Intrinsics.h"
-#include "warpfit/Gpu/MemoryAccess.h"
 
 #include "llvm/IR/InstIterator.h"
 
@@ -14,23 +13,6 @@ namespace warpfit {
 namespace {
 
 using namespace llvm;
-
-/// The bytes from an address on that a use of it touches. Nothing if that is not known.
-std::optional<uint64_t> extentOf(const Use &Address) {
-  const auto &By = *cast<Instruction>(Address.getUser());
-  if (markerOf(By) == Marker::Place)
-    return cast<ConstantInt>(By.getOperand(1))->getZExtValue();
-  if (const auto *Call = dyn_cast<CallBase>(&By); Call && callsDeviceLibrary(*Call))
-    return Call->onlyAccessesArgMemory() ? std::optional(sizeof(double)) : std::nullopt;
-  uint64_t Bytes = 0;
-  int64_t Unexplained = count(By.operand_values(), Address.get());
-  for (const MemoryAccess &Each : accessesOf(By))
-    if (Each.Address == Address.get() && !Each.Stride) {
-      Bytes = Each.TotalBytes;
-      --Unexplained;
-    }
-  return Unexplained <= 0 ? std::optional(Bytes) : std::nullopt;
-}
 
 class BoundsChecker {
 public:
@@ -66,12 +48,12 @@ private:
       const auto &By = *cast<Instruction>(Address.getUser());
       if (Stray || markerOf(By) == Marker::Start || onlyMeasures(Address))
         return;
-      std::optional<uint64_t> Bytes = extentOf(Address);
+      std::optional<Extent> Touched = extentOf(Address);
       const Ranges &Known =
           ByFunction.try_emplace(By.getFunction(), *By.getFunction(), Launches).first->second;
-      if (!Bytes || !Allowed.contains(Known.offsetOf(*Address, *By.getParent())
-                                          .add({APInt::getZero(Ranges::OffsetBits),
-                                                APInt(Ranges::OffsetBits, *Bytes)})))
+      if (!Touched || !Allowed.contains(Known.offsetOf(*Address, *By.getParent())
+                                            .add({APInt::getZero(Ranges::OffsetBits),
+                                                  APInt(Ranges::OffsetBits, Touched->Bytes)})))
         Stray = &By;
     });
   }

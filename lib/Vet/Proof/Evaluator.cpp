@@ -206,6 +206,10 @@ std::optional<Term> Evaluator::ofArithmetic(const Operator &Step, unsigned Bits)
       if (const ConstantInt *Factor = FactorAt(Position))
         return Pool.scaled(of(*Step.getOperand(1 - Position)), Factor->getZExtValue());
     return std::nullopt;
+  case Instruction::Shl:
+    if (const ConstantInt *Shift = FactorAt(1); Shift && Shift->getValue().ult(Bits))
+      return Pool.scaled(First, uint64_t(1) << Shift->getZExtValue());
+    return std::nullopt;
   case Instruction::Trunc:
   case Instruction::ZExt:
   case Instruction::SExt:
@@ -215,6 +219,9 @@ std::optional<Term> Evaluator::ofArithmetic(const Operator &Step, unsigned Bits)
   case Instruction::PtrToInt:
     if (Step.getOperand(0)->getType()->getPointerAddressSpace() == 0)
       return Pool.resized(Pool.wholeAddress(First), Bits, /*IsSigned=*/false);
+    // In shared memory's own space, an address is its offset.
+    if (Pool.bitsOf(First) == OffsetBits)
+      return Pool.resized(First, Bits, /*IsSigned=*/false);
     return std::nullopt;
   default:
     return std::nullopt;

@@ -1,5 +1,7 @@
 #include "Granules.h"
 
+#include "Model.h"
+
 #include "warpfit/Gpu/AddressFlow.h"
 #include "warpfit/Gpu/Intrinsics.h"
 #include "warpfit/Gpu/MemoryAccess.h"
@@ -142,6 +144,22 @@ private:
 };
 
 } // namespace
+
+std::optional<Extent> extentOf(const Use &Address) {
+  const auto &By = *cast<Instruction>(Address.getUser());
+  if (markerOf(By) == Marker::Place)
+    return Extent{cast<ConstantInt>(By.getOperand(1))->getZExtValue()};
+  if (const auto *Call = dyn_cast<CallBase>(&By); Call && callsDeviceLibrary(*Call))
+    return Call->onlyAccessesArgMemory() ? std::optional(Extent{sizeof(double)}) : std::nullopt;
+  Extent Touched;
+  int64_t Unexplained = count(By.operand_values(), Address.get());
+  for (const MemoryAccess &Each : accessesOf(By))
+    if (Each.Address == Address.get() && !Each.Stride) {
+      Touched = {Each.TotalBytes, unsigned(MinAlign(alignmentOf(By, Each), WidestAccess))};
+      --Unexplained;
+    }
+  return Unexplained <= 0 ? std::optional(Touched) : std::nullopt;
+}
 
 PlacedUses followPlaced(const CallBase &Place, const Layout &Arrangement) {
   return Follower(Place, Arrangement).result();

@@ -7,6 +7,16 @@
 
 namespace warpfit {
 
+/// The bytes from an address on that a use of it touches.
+struct Extent {
+  uint64_t Bytes = 0;
+  /// What the use takes the address to be a multiple of.
+  unsigned Alignment = 1;
+};
+
+/// Nothing if that is not known.
+std::optional<Extent> extentOf(const llvm::Use &Address);
+
 struct PlacedUses {
   /// The first use that may reach bytes which the layout does not keep with the address.
   const llvm::Instruction *Stray = nullptr;

@@ -42,7 +42,7 @@ bool LaidOutArray::hasNeighbours() const {
   const auto *Holder = dyn_cast<StructType>(Variable->getValueType());
   bool IsOwnType =
       Holder && Holder->hasName() && Holder->getName().starts_with("class.warpfit::Array");
-  return !isDynamicMemory(Variable) && !IsOwnType && Bytes != bytesOf(*Variable);
+  return !isDynamicMemory(Variable) && !IsOwnType && !IsWidened && Bytes != bytesOf(*Variable);
 }
 
 bool LaidOutArray::overlaps(const LaidOutArray &Other) const {
@@ -63,12 +63,25 @@ static uint64_t declaredBytes(const GlobalVariable &Variable, ArrayRef<LaidOutAr
   return bytesOf(Variable);
 }
 
-SharedIdentities pairSharedVariables(const Reach &Old, ArrayRef<LaidOutArray> OldArrays,
-                                     const Reach &New, ArrayRef<LaidOutArray> NewArrays) {
+std::vector<std::pair<const GlobalVariable *, const GlobalVariable *>>
+partnersOf(const Reach &Old, const Reach &New) {
   auto Namesake = [](const Reach &Among, const GlobalVariable *Variable) {
     auto Found = std::ranges::find(Among.Shared, Variable->getName(), &Value::getName);
     return Found == Among.Shared.end() ? nullptr : *Found;
   };
+  auto Unpaired = filter_to_vector(reverse(Old.Shared), [&](const GlobalVariable *Each) {
+    return !isDynamicMemory(Each) && !Namesake(New, Each);
+  });
+  std::vector<std::pair<const GlobalVariable *, const GlobalVariable *>> Pairs;
+  for (const GlobalVariable *Each : make_filter_range(New.Shared, std::not_fn(isDynamicMemory))) {
+    const GlobalVariable *Partner = Namesake(Old, Each);
+    Pairs.emplace_back(Partner || Unpaired.empty() ? Partner : Unpaired.pop_back_val(), Each);
+  }
+  return Pairs;
+}
+
+SharedIdentities pairSharedVariables(const Reach &Old, ArrayRef<LaidOutArray> OldArrays,
+                                     const Reach &New, ArrayRef<LaidOutArray> NewArrays) {
   auto HasLayout = [&](const GlobalVariable &Variable) {
     return any_of(NewArrays, [&](const LaidOutArray &Each) { return Each.liesIn(Variable); });
   };
@@ -77,15 +90,7 @@ SharedIdentities pairSharedVariables(const Reach &Old, ArrayRef<LaidOutArray> Ol
     for (const GlobalVariable *Each : make_filter_range(Side->Shared, isDynamicMemory))
       Identities[Each] = {"dynamic", HasLayout(*Each)};
 
-  auto Unpaired = filter_to_vector(reverse(Old.Shared), [&](const GlobalVariable *Each) {
-    return !isDynamicMemory(Each) && !Namesake(New, Each);
-  });
-  for (const GlobalVariable *Each : New.Shared) {
-    const GlobalVariable *Partner = Namesake(Old, Each);
-    if (isDynamicMemory(Each))
-      continue;
-    if (!Partner && !Unpaired.empty())
-      Partner = Unpaired.pop_back_val();
+  for (auto [Partner, Each] : partnersOf(Old, New)) {
     if (Partner && declaredBytes(*Partner, OldArrays) == declaredBytes(*Each, NewArrays) &&
         Partner->getAlign().valueOrOne() <= Each->getAlign().valueOrOne())
       for (const GlobalVariable *Either : {Partner, Each})

@@ -17,6 +17,8 @@ struct LaidOutArray {
   /// The C++ type.
   std::string Tag;
   Layout Arrangement;
+  /// Whether it is a plain array with wider rows, which has no markers.
+  bool IsWidened = false;
 
   /// Nothing unless a `Marker::Start` is at a fixed place in shared memory, with a layout that fits.
   static std::optional<LaidOutArray> startedBy(const llvm::CallBase &Start);
@@ -28,8 +30,12 @@ struct LaidOutArray {
   bool isSameAs(const LaidOutArray &Other) const;
 };
 
-/// Tells for both programs which shared variable is which, and how large it is as declared. A
+/// Each static shared variable of `New`, after the one of `Old` that it stands for, or after null. A
 /// kernel's copy has variables of its own, which are paired with the original's in their order.
+std::vector<std::pair<const llvm::GlobalVariable *, const llvm::GlobalVariable *>>
+partnersOf(const Reach &Old, const Reach &New);
+
+/// Tells for both programs which shared variable is which, and how large it is as declared.
 SharedIdentities pairSharedVariables(const Reach &Old, llvm::ArrayRef<LaidOutArray> OldArrays,
                                      const Reach &New, llvm::ArrayRef<LaidOutArray> NewArrays);
 

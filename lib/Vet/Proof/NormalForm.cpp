@@ -1,8 +1,12 @@
 #include "NormalForm.h"
 
+#include "warpfit/Gpu/MemoryAccess.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -82,10 +86,30 @@ bool dropUnreadObjects(Function &Code) {
   return Changed;
 }
 
+/// Inline PTX that only converts an address becomes the cast that it is.
+Value *castAddress(Instruction &Step) {
+  if (!isa<CallBase>(Step) || !Step.getType()->isIntegerTy() || !convertedAddress(Step))
+    return nullptr;
+  IRBuilder<> Builder(&Step);
+  Value *Address = Step.getOperand(0);
+  if (auto *Number = dyn_cast<PtrToIntOperator>(Address))
+    Address = Number->getPointerOperand();
+  if (!Address->getType()->isPointerTy())
+    return nullptr;
+  Address = Builder.CreateAddrSpaceCast(Address, Builder.getPtrTy(SharedAddressSpace));
+  return Builder.CreatePtrToInt(Address, Step.getType());
+}
+
 bool simplifyValues(Function &Code, bool KeepsLoads) {
   bool Changed = false;
   SimplifyQuery Query(Code.getDataLayout());
-  for (Instruction &Step : instructions(Code)) {
+  for (Instruction &Step : make_early_inc_range(instructions(Code))) {
+    if (Value *Cast = castAddress(Step)) {
+      Step.replaceAllUsesWith(Cast);
+      Step.eraseFromParent();
+      Changed = true;
+      continue;
+    }
     if (Step.use_empty())
       continue;
     Value *Simpler = comparePointers(Step);
@@ -164,6 +188,23 @@ bool isPure(const Instruction &Step) {
 bool isHint(const Instruction &Step) {
   const auto *Intrinsic = dyn_cast<IntrinsicInst>(&Step);
   return Intrinsic && Intrinsic->isAssumeLikeIntrinsic() && Step.getType()->isVoidTy();
+}
+
+void mergePureRepeats(Function &Code) {
+  DominatorTree Dominators(Code);
+  std::map<std::pair<unsigned, SmallVector<const Value *>>, SmallVector<Instruction *, 1>> Seen;
+  for (BasicBlock *Block : ReversePostOrderTraversal(&Code))
+    for (Instruction &Step : make_filter_range(*Block, isPure)) {
+      auto &Alike = Seen[{Step.getOpcode(), SmallVector<const Value *>(Step.operand_values())}];
+      auto *Same = find_if(Alike, [&](const Instruction *Each) {
+        return Each->isIdenticalTo(&Step) && Dominators.dominates(Each, &Step);
+      });
+      // An address keeps its own place in the source.
+      if (Same == Alike.end() || isa<GetElementPtrInst>(Step))
+        Alike.push_back(&Step);
+      else
+        Step.replaceAllUsesWith(*Same);
+    }
 }
 
 bool bringToNormalForm(Function &Code, bool KeepsLoads) {

@@ -9,6 +9,9 @@ namespace warpfit {
 /// result is for comparing, and not for running. Returns whether anything changed.
 bool bringToNormalForm(llvm::Function &Code, bool KeepsLoads);
 
+/// Gives equal computations one value, so that a condition on one says something about the other.
+void mergePureRepeats(llvm::Function &Code);
+
 /// Whether an instruction only computes a value from its operands.
 bool isPure(const llvm::Instruction &Step);
 

@@ -5,6 +5,7 @@
 #include "Lockstep.h"
 #include "Model.h"
 #include "Reach.h"
+#include "Widened.h"
 
 #include "warpfit/Gpu/Intrinsics.h"
 
@@ -24,6 +25,7 @@ struct Claim {
   /// The threads that the runtime may deal out differently.
   Mobility Moves = Mobility::Nothing;
   Audited Before, After;
+  std::optional<Refusal> StrayRow;
 };
 
 bool isKernel(const Function &Defined) {
@@ -105,16 +107,22 @@ void settle(const Unit &Original, const Unit &Rewritten, llvm::MutableArrayRef<C
     if (!Each.After.Objection)
       Each.After.Objection = checkMobility(Rewritten, Reach(New.function(Each.New)), Each.Moves);
   }
-  for (const Claim &Each : Claims)
+  for (Claim &Each : Claims) {
+    Narrowed Rows = narrowRows(Rewritten, Old.function(Each.Old), New.function(Each.New),
+                               Each.After.Arrays, Each.Launches);
+    llvm::append_range(Each.After.Arrays, Rows.Arrays);
+    Each.StrayRow = Rows.Objection;
     for (const Audited *Side : {&Each.Before, &Each.After})
       for (auto [Pitch, AsDeclared] : Side->Pitches)
         Pitch->set(AsDeclared);
+  }
   Old.dropMarkers();
   New.dropMarkers();
   for (const Claim &Each : Claims) {
-    // A difference comes first, since no other layout would mend it.
-    *Each.Result = Verdict::provedUnless(
-        compareCode(Rewritten, Old.function(Each.Old), New.function(Each.New), Each));
+    *Each.Result = Verdict::provedUnless(Each.StrayRow);
+    // A difference comes before the audit, since no other layout would mend it.
+    Each.Result->require(Verdict::provedUnless(
+        compareCode(Rewritten, Old.function(Each.Old), New.function(Each.New), Each)));
     Each.Result->require(Verdict::provedUnless(Each.After.Objection));
   }
 }

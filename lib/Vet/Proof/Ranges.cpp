@@ -6,6 +6,8 @@
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -51,6 +53,7 @@ Ranges::Ranges(const Function &Code, const LaunchSizes &Launches)
         addConditions(*Branch->getCondition(), Branch->getSuccessor(0) == &Block, Block);
   for (unsigned Round = 0; update(Code, /*Grows=*/true, Round >= PatientRounds);)
     ++Round;
+  HasSettled = true;
   // The ranges hold now, and so does whatever is computed from them.
   for (unsigned Round = 0; Round < NarrowingRounds; ++Round)
     update(Code, /*Grows=*/false, /*Widens=*/false);
@@ -110,12 +113,56 @@ ConstantRange Ranges::at(const Value &Given, const BasicBlock &Block, unsigned D
         Range = Range.intersectWith(
             ConstantRange::makeAllowedICmpRegion(Each.Predicate, known(*Each.Other)),
             ConstantRange::Signed);
+  const auto *Counter = dyn_cast<PHINode>(&Given);
+  return Counter && HasSettled ? inSteps(*Counter, Range) : Range;
+}
+
+/// A counter that goes up from a fixed start in fixed steps stops short of its bound.
+ConstantRange Ranges::inSteps(const PHINode &Counter, const ConstantRange &Range) const {
+  BinaryOperator *Next = nullptr;
+  Value *First = nullptr, *Step = nullptr;
+  if (!matchSimpleRecurrence(&Counter, Next, First, Step) || Next->getOpcode() != Instruction::Add)
+    return Range;
+  ConstantRange Starts = known(*First), Steps = known(*Step), All = known(Counter);
+  const APInt *Start = Starts.getSingleElement(), *By = Steps.getSingleElement();
+  if (!Start || !By || !By->isStrictlyPositive() || Range.isEmptySet() ||
+      Range.getSignedMax().slt(*Start) ||
+      All.signedAddMayOverflow(Steps) != ConstantRange::OverflowResult::NeverOverflows)
+    return Range;
+  APInt Last = Range.getSignedMax() - (Range.getSignedMax() - *Start).urem(*By);
+  return Range.intersectWith(ConstantRange::getNonEmpty(*Start, Last + 1), ConstantRange::Signed);
+}
+
+/// What a comparison of the two says about `Left - Right`.
+ConstantRange Ranges::ofDifference(const Value &Left, const Value &Right,
+                                   const BasicBlock &Block) const {
+  using namespace PatternMatch;
+  unsigned Bits = bitsOf(Left);
+  const Value *Inner = nullptr;
+  if (const APInt *Added = nullptr; match(&Left, m_c_Add(m_Value(Inner), m_APInt(Added))))
+    return ofDifference(*Inner, Right, Block).add(*Added);
+  ConstantRange Range = ConstantRange::getFull(Bits);
+  if (HasSettled && known(Left).isAllNonNegative() && known(Right).isAllNonNegative())
+    for (const Condition &Each : Conditions.lookup(&Left))
+      if (Each.Other == &Right && Dominators.dominates(Each.From, &Block))
+        Range = Range.intersectWith(
+            ConstantRange::makeExactICmpRegion(ICmpInst::getSignedPredicate(Each.Predicate),
+                                               APInt::getZero(Bits)),
+            ConstantRange::Signed);
   return Range;
 }
 
 ConstantRange Ranges::ofCall(const CallBase &Call, const BasicBlock &Block, unsigned Depth) const {
   if (markerOf(Call))
     return at(*Call.getArgOperand(0), Block, Depth);
+  if (Intrinsic::ID Extreme = StringSwitch<Intrinsic::ID>(Call.getCalledOperand()->getName())
+                                  .Case("__nv_min", Intrinsic::smin)
+                                  .Case("__nv_max", Intrinsic::smax)
+                                  .Case("__nv_umin", Intrinsic::umin)
+                                  .Case("__nv_umax", Intrinsic::umax)
+                                  .Default(Intrinsic::not_intrinsic))
+    return ConstantRange::intrinsic(Extreme, {at(*Call.getArgOperand(0), Block, Depth),
+                                              at(*Call.getArgOperand(1), Block, Depth)});
   std::optional<HardwareId> Id = hardwareIdOf(Call);
   if (!Id || Id->Is == HardwareId::Kind::BlockIndex)
     return Call.getRange().value_or(ConstantRange::getFull(bitsOf(Call)));
@@ -166,11 +213,20 @@ ConstantRange Ranges::compute(const Value &Given, const BasicBlock &Block, unsig
     return ofCall(*Call, Block, Depth);
   if (Given.getType()->isPointerTy())
     return ofPointer(Given, Block, Depth);
+  if (const auto *Difference = dyn_cast<SubOperator>(&Given))
+    return Operand(0)
+        .sub(Operand(1))
+        .intersectWith(ofDifference(*Difference->getOperand(0), *Difference->getOperand(1), Block),
+                       ConstantRange::Signed);
   if (const auto *Operation = dyn_cast<BinaryOperator>(&Given))
     return Operand(0).binaryOp(Operation->getOpcode(), Operand(1));
   if (isa<TruncInst, ZExtInst, SExtInst>(Given))
     return Operand(0).castOp(cast<CastInst>(Given).getOpcode(), bitsOf(Given));
   return ConstantRange::getFull(bitsOf(Given));
+}
+
+ConstantRange Ranges::of(const Value &Number, const BasicBlock &Block) const {
+  return at(Number, Block, QueryDepth);
 }
 
 ConstantRange Ranges::offsetOf(const Value &Address, const BasicBlock &Block) const {

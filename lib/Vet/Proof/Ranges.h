@@ -18,6 +18,9 @@ public:
   /// From the start of whichever shared variable it points into, when `Block` runs.
   llvm::ConstantRange offsetOf(const llvm::Value &Address, const llvm::BasicBlock &Block) const;
 
+  /// Of an integer, when `Block` runs.
+  llvm::ConstantRange of(const llvm::Value &Number, const llvm::BasicBlock &Block) const;
+
 private:
   /// `Depth` says how many steps of its computation are done again under the block's conditions.
   llvm::ConstantRange at(const llvm::Value &Given, const llvm::BasicBlock &Block,
@@ -28,6 +31,9 @@ private:
                                 unsigned Depth) const;
   llvm::ConstantRange ofCall(const llvm::CallBase &Call, const llvm::BasicBlock &Block,
                              unsigned Depth) const;
+  llvm::ConstantRange inSteps(const llvm::PHINode &Counter, const llvm::ConstantRange &Range) const;
+  llvm::ConstantRange ofDifference(const llvm::Value &Left, const llvm::Value &Right,
+                                   const llvm::BasicBlock &Block) const;
   llvm::ConstantRange known(const llvm::Value &Given) const;
   void addConditions(const llvm::Value &Condition, bool Holds, const llvm::BasicBlock &From);
   /// Returns whether a range changed.
@@ -40,6 +46,8 @@ private:
     const llvm::BasicBlock *From;
   };
 
+  /// Until then, a range may still be too small.
+  bool HasSettled = false;
   const llvm::DataLayout &Data;
   const LaunchSizes &Launches;
   llvm::DominatorTree Dominators;

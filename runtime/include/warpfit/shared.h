@@ -65,6 +65,14 @@ template <class Layouts, class Item> WARPFIT_INLINE auto dynamic(Item *Memory) {
       std::conditional_t<std::is_same<Layout, Plain>::value, Plain, Dynamic<Layout>>, 0>(Memory);
 }
 
+/// An element's index in a flat array that has `Pad` more elements after every `Width`. `Column` may
+/// lie in another row, before or after.
+template <unsigned Width, unsigned Pad> WARPFIT_INLINE int padded(int Row, int Column) {
+  constexpr unsigned Bias = (MaxPaddedBytes / Width) + 1;
+  unsigned Positive = unsigned(Column) + (Bias * Width);
+  return int((unsigned(Row) - Bias) * (Width + Pad) + (Positive + Positive / Width * Pad));
+}
+
 /// The leading dimension of a tensor-core tile whose rows are `Elements` apart as declared.
 template <class Tile, unsigned Elements> WARPFIT_INLINE unsigned pitch() {
   constexpr unsigned Size = sizeof(typename Tile::Element);

@@ -3,7 +3,7 @@
 
 #include "harness.h"
 
-#include <warpfit/gather.h>
+#include <warpfit/launch.h>
 
 #ifndef CUDA_ON_CPU_ARCH
 namespace cuda_on_cpu {

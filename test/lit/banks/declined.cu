@@ -1,5 +1,5 @@
 // Each array has a conflict and one use that no layout can serve.
-// RUN: %rewrite -- %flags 2>&1 | FileCheck %s
+// RUN: %rewrite --keep-rows -- %flags 2>&1 | FileCheck %s
 // RUN: cmp %s %t.cu
 
 #include "tiles.h"

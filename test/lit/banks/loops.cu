@@ -1,5 +1,5 @@
 // What nvcc would no longer do by itself, once a layout's arithmetic is in a loop.
-// RUN: %rewrite -- %flags 2>&1 | not grep 'left alone'
+// RUN: %rewrite --keep-rows -- %flags 2>&1 | not grep 'left alone'
 // RUN: %code %t.cu | FileCheck %s
 // RUN: same-results %s %t.cu %flags
 

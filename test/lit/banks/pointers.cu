@@ -1,4 +1,4 @@
-// RUN: %rewrite -- %flags -std=c++14 -Werror all-warnings 2>&1 | not grep 'left alone'
+// RUN: %rewrite --keep-rows -- %flags -std=c++14 -Werror all-warnings 2>&1 | not grep 'left alone'
 // RUN: %code %t.cu | FileCheck %s
 // RUN: same-results %s %t.cu %flags
 

@@ -1,7 +1,7 @@
-// RUN: %rewrite -- %flags 2>&1 | not grep 'left alone'
+// RUN: %rewrite --keep-rows -- %flags 2>&1 | not grep 'left alone'
 // RUN: %code %t.cu | FileCheck %s
 // RUN: same-results %s %t.cu %flags
-// RUN: warpfit rewrite %t.cu -o %t.again.cu -- %flags && cmp %t.cu %t.again.cu
+// RUN: warpfit rewrite %t.cu -o %t.again.cu --keep-rows -- %flags && cmp %t.cu %t.again.cu
 
 #include "tiles.h"
 

@@ -1,8 +1,8 @@
-// RUN: %rewrite -- %flags 2>&1 | FileCheck %s --check-prefix=REPORT
+// RUN: %rewrite --keep-rows -- %flags 2>&1 | FileCheck %s --check-prefix=REPORT
 // RUN: %code %t.cu | FileCheck %s
 // RUN: same-results %s %t.cu %flags
 // RUN: test $(wc -l < %s) = $(wc -l < %t.cu)
-// RUN: warpfit rewrite %t.cu -o %t.again.cu -- %flags && cmp %t.cu %t.again.cu
+// RUN: warpfit rewrite %t.cu -o %t.again.cu --keep-rows -- %flags && cmp %t.cu %t.again.cu
 
 // CHECK: #include <warpfit/shared.h>
 #include "harness.h"

@@ -1,4 +1,4 @@
-// RUN: warpfit explain %s -- %flags | FileCheck %s --check-prefixes=TURN,WIDE --strict-whitespace
+// RUN: warpfit explain %s --keep-rows -- %flags | FileCheck %s --check-prefixes=TURN,WIDE --strict-whitespace
 // RUN: warpfit explain %s:24:3 -- %flags | FileCheck %s --check-prefix=TURN --implicit-check-not=quads
 // RUN: not warpfit explain %s:1 -- %flags 2>&1 | FileCheck %s --check-prefix=NOTHING
 // RUN: not warpfit explain missing.cu:3 2>&1 | grep "'missing.cu': No such file"

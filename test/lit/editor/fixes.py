@@ -1,14 +1,14 @@
 # RUN: %in-workspace python3 %s %inputs
-# RUN: same-results original.cu fixed.cu --planned %flags
-"""Each quick fix changes what it names, in the project's style."""
+# RUN: same-results original.cu fixed.cu %flags
+"""Each quick fix stores what it names. What only a build fixes is shown as a diff."""
 
-import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import unquote, urlparse
 
-from client import COLUMN_READ, TRANSPOSE, Client, write
+from client import COLUMN_READ, LAZY_EDITS, TRANSPOSE, Client, write
 
-STYLE = "BasedOnStyle: LLVM\nIndentWidth: 4\nColumnLimit: 70\n"
+MARK = "/* warpfit: avoids bank conflicts */"
 HELPER = """#pragma once
 
 __device__ int pick(const int *from, int at) { return from[at]; }
@@ -16,17 +16,13 @@ __device__ int pick(const int *from, int at) { return from[at]; }
 SOURCE = """#include "harness.h"
 #include "helper.cuh"
 
-#define SECOND(y, x) second[y][x]
-
 __global__ void turn(int *out, const int *in) {
     __shared__ int first[32 * 32];
     __shared__ int second[32][32];
     const int x = threadIdx.x, y = threadIdx.y;
-    first[x + 32 * y] = SECOND(y, x) = in[y * 32 + x];
+    first[x + 32 * y] = second[y][x] = in[y * 32 + x];
     __syncthreads();
-    int   unformatted   = pick(first, x * 32 + y) /**/;
-    int   untouched     = 3;
-    out[y * 32 + x] = SECOND(x, y) + unformatted + untouched;
+    out[y * 32 + x] = second[x][y] + pick(first, x * 32 + y);
 }
 
 __global__ void lookUp(int *out, const int *table, const int *keys) {
@@ -46,42 +42,57 @@ int main() {
 }
 """
 
-write(".clang-format", STYLE)
+
+def titles(name, part):
+    return [each["title"] for each in editor.actions(name, part)]
+
+
+def preview(name, part):
+    command = editor.action(name, part, "Show how a build")["command"]
+    editor.request("workspace/executeCommand", command=command["command"],
+                   arguments=command["arguments"])
+    shown = editor.take(lambda each: each.get("method") == "window/showDocument")
+    return Path(unquote(urlparse(shown["params"]["uri"]).path)).read_text()
+
+
 write("helper.cuh", HELPER)
 write("original.cu", SOURCE)
 write("fixed.cu", "Only the editor has the text.")
-with Client("--", "-arch=sm_90", "-I" + sys.argv[1]) as editor:
+with Client("--", "-arch=sm_90", "-I" + sys.argv[1],
+            capabilities=LAZY_EDITS | {"window": {"showDocument": {"support": True}}}) as editor:
     editor.open("fixed.cu", SOURCE)
-    assert editor.actions("fixed.cu", "__syncthreads") == []
-    assert [each["title"] for each in editor.actions("fixed.cu", "SECOND(x, y)")] == [
-        "Give 'second' the best layout (1056 → 64 wavefronts)",
-        "Give 'second' padding (1056 → 64 wavefronts, 124 extra bytes)",
-        "Fix everything in this file with warpfit",
+    assert titles("fixed.cu", "__syncthreads") == []
+    assert titles("fixed.cu", "second[x][y]") == [
+        "Give 'second' the best layout (1056 → 64 wavefronts, 128 extra bytes)",
+        "Give 'second' an XOR swizzle (1056 → 64 wavefronts)",
+        "Store all of warpfit's fixes for this file",
         "Turn warpfit off for 'second'"]
 
-    editor.fix("fixed.cu", "SECOND(x, y)", "padding")
-    assert editor.texts["fixed.cu"] == SOURCE.replace(
-        '.cuh"\n', '.cuh"\n\n#include <warpfit/shared.h>\n').replace(
-        "int second[32][32];", "warpfit::Array<int[32][32], warpfit::Pad<128, 4>>\n        second;"
-    ), editor.texts["fixed.cu"]
+    assert "+    out[y * 32 + x] = second[x][y] + pick_warpfit(" in preview("fixed.cu", "first[32")
+    assert "lookUp_warpfit" in preview("fixed.cu", "table[keys[i]]")
+    assert editor.texts["fixed.cu"] == SOURCE and Path("helper.cuh").read_text() == HELPER
+
+    editor.fix("fixed.cu", "second[x][y]", "Store all")
+    assert editor.texts["fixed.cu"] == SOURCE.replace("second[32][32]", f"second[32][32 + 1 {MARK}]")
+    [said] = [each["message"] for each in editor.replace("fixed.cu", "[x][y]", "[x][31 - x]")
+              if "second" in each["message"]]
+    assert "no longer suits its accesses" in said, said
+    editor.fix("fixed.cu", "second[x][31 - x]", "Take warpfit's stored changes out")
+    editor.replace("fixed.cu", "[x][31 - x]", "[x][y]")
+    assert editor.texts["fixed.cu"] == SOURCE
+
+    editor.fix("fixed.cu", "second[x][y]", "XOR")
+    assert "second.write()[y][x] = in" in editor.texts["fixed.cu"]
     assert "warpfit --cflags" in editor.message()["message"]
+    write("fixed.cu", editor.texts["fixed.cu"])
 
-    # The fix of a gather leaves the array that is still in conflict alone.
-    editor.fix("fixed.cu", "table[keys[i]]", "Reorganize")
-    assert "lookUp_warpfit" in editor.texts["fixed.cu"]
-    assert "int first[32 * 32];" in editor.texts["fixed.cu"]
+    # A stored copy of a kernel does not compile, and can be taken out all the same.
+    released = Path(sys.argv[1], "../stored/Inputs/released/textbook.cu").read_text()
+    write("check.h", "")
+    assert "warpfit restore" in editor.open("released.cu", released)[0]["message"]
+    editor.fix("released.cu", "#include", "Take warpfit's stored changes out")
+    assert "warpfit" not in editor.texts["released.cu"]
 
-    editor.fix("fixed.cu", "first[32 * 32]", "Fix everything")
-    assert not (left := editor.diagnostics("fixed.cu")), (left, editor.texts["fixed.cu"])
-    fixed, helper = editor.texts["fixed.cu"], Path("helper.cuh").read_text()
-    assert "pick_warpfit(first.begin()" in fixed and "pick_warpfit(" in helper, helper
-    assert "#line" not in fixed + helper and "int   untouched     = 3;" in fixed
-    formatted = subprocess.run(["clang-format", "--assume-filename=fixed.cu"], text=True,
-                               input=fixed + helper, capture_output=True, check=True).stdout
-    assert formatted == fixed.replace("   untouched     ", " untouched ") + helper, fixed + helper
-    write("fixed.cu", fixed)
-
-    write("plain/.clang-format", "DisableFormat: true\n")
     text = TRANSPOSE.replace("  __shared__", "\t/* 🙂 */ __shared__").replace("\n", "\r\n")
     editor.open("plain/unsaved.cu", text)
     editor.fix("plain/unsaved.cu", COLUMN_READ, "Turn warpfit off")
@@ -99,5 +110,4 @@ with Client("--", "-arch=sm_90", "-I" + sys.argv[1]) as editor:
 with Client(capabilities={}) as editor:
     editor.open("plain/unsaved.cu", text)
     editor.fix("plain/unsaved.cu", COLUMN_READ, "best layout")
-    assert editor.texts["plain/unsaved.cu"] == "#include <warpfit/shared.h>\r\n\r\n" + text.replace(
-        "float tile[32][32]", "warpfit::Array<float[32][32], warpfit::Xor<2, 7, 5>> tile")
+    assert editor.texts["plain/unsaved.cu"] == text.replace("[32][32]", f"[32][32 + 1 {MARK}]")

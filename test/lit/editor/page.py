@@ -67,7 +67,7 @@ assert page["headlines"] == ["32-way bank conflict reading 'tile' in 'transpose'
                              "2-way bank conflict reading 'tile' in 'cleared'",
                              "irregular access to 'table' in 'lookUp'"], page
 assert page["maps"] == [[1, 32], [32, 1]], "one column becomes one row"
-assert any("warpfit::Xor<2, 7, 5>> tile; // " + HOSTILE in each for each in page["added"]), page
+assert any("bank conflicts */]; // " + HOSTILE in each for each in page["added"]), page
 for words in (NAME, "2 sources: 2 fixable, 1 declined", "passed to 'memset'", "3.00×",
               "Plans served 960 of 1000 launches", "Measured for " + HOSTILE):
     assert words in page["text"], (words, page["text"])

@@ -1,5 +1,5 @@
 // Every device pass that nvcc lists is checked, and what cannot be checked is left alone.
-// DEFINE: %{check} = warpfit check %s --any-gain -- -O3
+// DEFINE: %{check} = warpfit check %s --any-gain --keep-rows -- -O3
 // RUN: %{check} -arch=sm_90 | FileCheck %s --check-prefixes=CHECK,SAME,COMMON
 // RUN: %{check} -arch=compute_90 | FileCheck %s --check-prefixes=CHECK,SAME,COMMON
 // RUN: %{check} -gencode arch=compute_90,code=compute_90 -gencode arch=compute_80,code=sm_86 \

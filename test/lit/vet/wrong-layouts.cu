@@ -1,5 +1,5 @@
 // Each kernel's real rewrite is proved. With one deliberate mistake in it, it is rejected.
-// RUN: %rewrite -- %flags 2>&1 | not grep 'left alone'
+// RUN: %rewrite --keep-rows -- %flags 2>&1 | not grep 'left alone'
 // RUN: vet-text %s %t.cu %flags | not grep -v ': proved$'
 // RUN: %mutate %t.cu > %t.wrong.cu
 // RUN: vet-text %s %t.wrong.cu %flags | FileCheck %s --implicit-check-not=proved
