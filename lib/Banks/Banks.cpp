@@ -26,7 +26,7 @@ static llvm::Error runBanks(const PassInput &Input, PassResult &Result) {
   for (auto [List, Made] : llvm::zip(Lists, *Decisions))
     for (const Instance &Seen : List.Subject->Instances)
       if (Input.IsSelected(*Seen.Kernel->Subject))
-        Result.Findings.push_back(findingOf(Parsed, List, Made, Seen));
+        Result.Findings.push_back(findingOf(Input, List, Made, Seen));
   return llvm::Error::success();
 }
 

@@ -126,6 +126,8 @@ void runPasses(Module &IR, const Compilation &Job, StringRef Pipeline) {
   Builder.crossRegisterProxies(Loops, Functions, Cycles, Modules);
   ModulePassManager Passes;
   cantFail(Builder.parsePassPipeline(Passes, Pipeline));
+  // A `#pragma unroll` that LLVM cannot follow is no news to the user.
+  IR.getContext().setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
   Passes.run(IR, Modules);
 }
 

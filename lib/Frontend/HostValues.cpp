@@ -1,5 +1,7 @@
 #include "warpfit/Frontend/HostValues.h"
 
+#include "Clues.h"
+
 #include "llvm/Support/CheckedArithmetic.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -37,6 +39,11 @@ Number apply(BinaryOperatorKind Operator, int64_t Left, int64_t Right) {
   }
 }
 
+bool isVirtual(const FunctionDecl &Function) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+  return Method && Method->isVirtual();
+}
+
 bool isDim3(QualType Type) {
   const RecordDecl *Record = Type->getAsRecordDecl();
   return Record && Record->getName() == "dim3";
@@ -55,7 +62,7 @@ Values withComponent(const Values &Base, unsigned Component, const Values &Numbe
 
 class Evaluator {
 public:
-  Evaluator(const Unit &Parsed, Callers Assumed) : Parsed(Parsed), Assumed(Assumed) {}
+  Evaluator(const Unit &Parsed, Coverage Wanted) : Parsed(Parsed), Wanted(Wanted) {}
 
   Values of(const Expr &Written) {
     llvm::SaveAndRestore Deeper(Depth, Depth + 1);
@@ -74,8 +81,10 @@ public:
 private:
   Values dispatch(const Expr &Value) {
     if (const auto *Name = dyn_cast<DeclRefExpr>(&Value))
-      if (const auto *Variable = dyn_cast<VarDecl>(Name->getDecl()))
-        return ofVariable(*Variable);
+      if (const auto *Variable = dyn_cast<VarDecl>(Name->getDecl())) {
+        Values Cases = Wanted == Coverage::Likely ? cluesAt(*Name, *Variable) : Values();
+        return Cases.empty() ? ofVariable(*Variable) : Cases;
+      }
     if (const auto *Construction = dyn_cast<CXXConstructExpr>(&Value))
       return ofDim3(*Construction);
     if (const auto *Member = dyn_cast<MemberExpr>(&Value))
@@ -113,6 +122,20 @@ private:
     if (std::optional<unsigned> Component = componentOf(Member))
       for (const HostValue &Whole : of(*Member.getBase()))
         Result.insert({Whole[*Component]});
+    else if (const auto *Field = dyn_cast<FieldDecl>(Member.getMemberDecl());
+             Field && Wanted == Coverage::Likely)
+      for (const Expr *Each : valuesGivenTo(Parsed, *Field))
+        Result.merge(of(*Each));
+    return Result;
+  }
+
+  Values cluesAt(const DeclRefExpr &Name, const VarDecl &Variable) {
+    ArrayRef<Reference> Uses = Parsed.index().referencesTo(Variable);
+    const auto *Own = std::ranges::find(Uses, &Name, &Reference::Expression);
+    Values Result;
+    if (Own != Uses.end())
+      for (const Expr *Each : valuesAt(Parsed, *Own))
+        Result.merge(of(*Each));
     return Result;
   }
 
@@ -128,7 +151,7 @@ private:
 
   Values ofReturns(const FunctionDecl *Callee) {
     Values Result;
-    if (Callee && Callee->getBody())
+    if (Callee && Callee->getBody() && !isVirtual(*Callee))
       forEachStatement(*Callee->getBody(), [&](const Stmt &Each) {
         if (const auto *Return = dyn_cast<ReturnStmt>(&Each); Return && Return->getRetValue())
           Result.merge(of(*Return->getRetValue()));
@@ -138,8 +161,8 @@ private:
 
   Values ofArguments(const ParmVarDecl &Parameter) {
     const auto *Function = dyn_cast<FunctionDecl>(Parameter.getDeclContext());
-    if (!Function || Function->isOverloadedOperator() ||
-        (Assumed == Callers::Any && Function->isExternallyVisible()))
+    if (!Function || Function->isOverloadedOperator() || isVirtual(*Function) ||
+        (Wanted == Coverage::AllSources && Function->isExternallyVisible()))
       return unknown();
     ArrayRef<Call> Calls = Parsed.index().callsOf(*Function);
     bool AddressTaken = Parsed.index().referencesTo(*Function).size() > Calls.size();
@@ -177,7 +200,9 @@ private:
     const auto *Parent = dyn_cast_or_null<Expr>(Links.parentOf(*Target));
     while (isa_and_nonnull<ParenExpr>(Parent))
       Parent = dyn_cast_or_null<Expr>(Links.parentOf(*Parent));
-    if (isa_and_nonnull<ImplicitCastExpr>(Parent) || Target->getType().isConstQualified())
+    // What a lambda does with a capture counts where its body does it.
+    if (isa_and_nonnull<ImplicitCastExpr, LambdaExpr>(Parent) ||
+        Target->getType().isConstQualified())
       return;
 
     const Expr *Source = nullptr;
@@ -214,15 +239,15 @@ private:
   }
 
   const Unit &Parsed;
-  Callers Assumed;
+  Coverage Wanted;
   unsigned Depth = 0;
   unsigned Steps = 0;
 };
 
 } // namespace
 
-std::set<HostValue> possibleValues(const Unit &Parsed, const Expr &Value, Callers Assumed) {
-  return Evaluator(Parsed, Assumed).of(Value);
+std::set<HostValue> possibleValues(const Unit &Parsed, const Expr &Value, Coverage Wanted) {
+  return Evaluator(Parsed, Wanted).of(Value);
 }
 
 } // namespace warpfit

@@ -6,32 +6,84 @@ namespace warpfit {
 
 using namespace clang;
 
-static const CallExpr *enclosingCall(const Unit &Parsed, const Reference &Use) {
-  const Body &Links = Parsed.index().bodyOf(*Use.Function);
-  const Stmt *Parent = Links.parentOf(*Use.Expression);
-  while (isa_and_nonnull<CastExpr, ParenExpr, UnaryOperator>(Parent))
-    Parent = Links.parentOf(*Parent);
-  return dyn_cast_or_null<CallExpr>(Parent);
-}
+namespace {
 
-std::vector<Launch> launchesOf(const Unit &Parsed, const Kernel &Launched) {
-  std::vector<Launch> Launches;
-  for (const Reference &Use : Parsed.index().referencesTo(*Launched.Declaration)) {
-    const CallExpr *Invocation = enclosingCall(Parsed, Use);
+/// Follows a kernel's address through local variables and parameters.
+class LaunchFinder {
+public:
+  LaunchFinder(const Unit &Parsed, const Reference &Named, std::vector<Launch> &Launches)
+      : Parsed(Parsed), Named(Named), Launches(Launches) {}
+
+  void follow(const Reference &Use) {
+    const Body &Links = Parsed.index().bodyOf(*Use.Function);
+    const Stmt *Value = Use.Expression, *Parent = Links.parentOf(*Value);
+    while (isa_and_nonnull<CastExpr, ParenExpr, UnaryOperator, ConditionalOperator>(Parent))
+      Parent = Links.parentOf(*(Value = Parent));
+    if (const auto *Operation = dyn_cast_or_null<BinaryOperator>(Parent);
+        Operation && (Operation->isEqualityOp() ||
+                      (Operation->getOpcode() == BO_Assign && Operation->getLHS() == Value &&
+                       !isa_and_nonnull<Expr>(Links.parentOf(*Operation)))))
+      return;
+    const auto *Invocation = dyn_cast_or_null<CallExpr>(Parent);
+    if (const VarDecl *Holder = holderOf(Links, *Value); !Holder)
+      add(Invocation, *Value);
+    else if (Holders.insert(Holder).second)
+      llvm::for_each(Parsed.index().referencesTo(*Holder),
+                     std::bind_front(&LaunchFinder::follow, this));
+  }
+
+private:
+  /// Null unless the value goes into a variable whose uses can all be listed.
+  const VarDecl *holderOf(const Body &Links, const Stmt &Value) const {
+    const VarDecl *Holder = Links.initializedBy(Value);
+    const Stmt *Parent = Links.parentOf(Value);
+    if (const auto *Assignment = dyn_cast_or_null<BinaryOperator>(Parent);
+        Assignment && Assignment->getOpcode() == BO_Assign &&
+        !isa_and_nonnull<Expr>(Links.parentOf(*Assignment)))
+      if (const auto *Target = dyn_cast<DeclRefExpr>(Assignment->getLHS());
+          Target && !Target->getDecl()->getType()->isReferenceType())
+        Holder = dyn_cast<VarDecl>(Target->getDecl());
+    const auto *Call =
+        Parent && Parent->getStmtClass() == Stmt::CallExprClass ? cast<CallExpr>(Parent) : nullptr;
+    const FunctionDecl *Callee =
+        Call && Call->getDirectCallee() ? Call->getDirectCallee()->getDefinition() : nullptr;
+    if (Callee && !Parsed.sources().isInSystemHeader(Callee->getLocation()) &&
+        !belongsToRuntime(*Callee))
+      for (auto [Argument, Parameter] : llvm::zip(Call->arguments(), Callee->parameters()))
+        if (Argument == &Value)
+          Holder = Parameter;
+    return Holder && Holder->hasLocalStorage() ? Holder : nullptr;
+  }
+
+  void add(const CallExpr *Invocation, const Stmt &Value) {
     const FunctionDecl *Callee = Invocation ? Invocation->getDirectCallee() : nullptr;
     std::string Name = Callee ? Callee->getNameAsString() : "";
-    if (const auto *Chevrons = dyn_cast_or_null<CUDAKernelCallExpr>(Invocation))
-      Launches.push_back({Use,
+    if (const auto *Chevrons = dyn_cast_or_null<CUDAKernelCallExpr>(Invocation);
+        Chevrons && Chevrons->getCallee() == &Value)
+      Launches.push_back({Named,
                           Chevrons,
                           Chevrons->getConfig()->getArg(1),
                           Chevrons->getConfig()->getArg(2),
                           {Chevrons->getArgs(), Chevrons->getNumArgs()}});
     else if (Name == "cudaLaunchKernel" || Name == "cudaLaunchCooperativeKernel")
-      Launches.push_back({Use, Invocation, Invocation->getArg(2), Invocation->getArg(4)});
+      Launches.push_back({Named, Invocation, Invocation->getArg(2), Invocation->getArg(4)});
     else if (!StringRef(Name).starts_with("cudaFunc") &&
              !StringRef(Name).starts_with("cudaOccupancy"))
-      Launches.push_back({Use, Invocation});
+      Launches.push_back({Named, Invocation});
   }
+
+  const Unit &Parsed;
+  const Reference &Named;
+  std::vector<Launch> &Launches;
+  llvm::DenseSet<const VarDecl *> Holders;
+};
+
+} // namespace
+
+std::vector<Launch> launchesOf(const Unit &Parsed, const Kernel &Launched) {
+  std::vector<Launch> Launches;
+  for (const Reference &Use : Parsed.index().referencesTo(*Launched.Declaration))
+    LaunchFinder(Parsed, Use, Launches).follow(Use);
   return Launches;
 }
 

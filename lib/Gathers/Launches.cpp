@@ -47,7 +47,8 @@ public:
     if (Api == "cudaGetFuncBySymbol" || Api == "cudaGetKernel")
       return stays("is launched by the driver API");
     if (Chevrons ? Chevrons->getCallee()->IgnoreParenImpCasts() != Name
-                 : Api != "cudaLaunchKernel" && Api != "cudaLaunchKernelEx")
+                 : (Api != "cudaLaunchKernel" && Api != "cudaLaunchKernelEx") ||
+                       !isNamedIn(*Each.Expression))
       return stays("is launched through a function pointer");
     if (Parsed.annotation<OffAnnotation>(Each.Expression->getBeginLoc()))
       return refuse(Parsed.refusal(Reason::Off, "the launch", Name->getLocation()));
@@ -64,6 +65,12 @@ private:
   llvm::Error stays(StringRef Why) const {
     return refuse(
         Parsed.refusal(Reason::NoLaunch, quoted(Written) + " " + Why, Name->getLocation()));
+  }
+
+  bool isNamedIn(const CallExpr &Call) const {
+    bool IsNamed = false;
+    forEachStatement(Call, [&](const Stmt &Each) { IsNamed |= &Each == Name; });
+    return IsNamed;
   }
 
   llvm::Error inMacro() const {

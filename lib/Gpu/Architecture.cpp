@@ -5,27 +5,31 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <cmath>
+
 namespace warpfit {
 namespace {
 
-/// Measured on an H100 and an H200. They stand in for the architectures that were not measured.
+/// Fitted on an H200, as docs/performance.md describes. They stand in for other architectures.
 constexpr FittedCosts Hopper = {
     // One wavefront is served in a cycle.
     .SlotsPerWavefront = 4,
-    // LOP3, LEA and IADD3 each do about two operations.
-    .SlotsPerOperation = 0.5,
-    // An H100's memory delivers about 16 bytes to each multiprocessor in a cycle.
-    .SlotsPerGlobalByte = 0.25,
-    // It is an instruction, with an address of its own to compute.
-    .SlotsPerUnmergedLoad = 3,
-    // With these two, going from two full blocks to one costs 14%.
-    .HalfBusyWarps = 6,
-    .HalfBusyBlocks = 0.15,
+    // LOP3, LEA and IADD3 each do two or three operations.
+    .SlotsPerOperation = 0.4,
+    .SlotsPerGlobalByte = 0.138,
+    .SlotsPerUnmergedLoad = 1,
+    .WaitPerInstruction = 1,
+    .WaitPerWavefront = 3.5,
+    .WaitPerBarrier = 8.3,
+    .LoneBlockIdling = 0.15,
+    // The four cycles until a result can be used.
+    .LoneInstruction = 16,
     // GEMMs above this lost up to 12% beyond their instructions, unless the loop was unrolled.
     .ManyRegisters = 64,
-    .ScheduleRisk = 0.12,
+    .ScheduleShare = 0.12,
     // An unrolled GEMM of 46 KB ran 1.14 times as fast as before, and one of 160 KB 0.31 times.
-    .CachedCodeBytes = 48 * size_t(1024)};
+    .CachedCodeBytes = 48 * size_t(1024),
+    .Error = 0.075};
 
 /// A unit test holds these to the toolkit's cuda_occupancy.h. Those below sm_75 are for CUDA 12.
 // clang-format off
@@ -92,6 +96,17 @@ unsigned Multiprocessor::residentBlocks(unsigned Threads, unsigned Registers,
   unsigned Shared = llvm::alignTo(SharedBytes + ReservedPerBlock, SharedUnit);
   return std::min({Blocks, Warps / BlockWarps, warpsWith(Registers) / BlockWarps,
                    SharedKiB * 1024 / std::max(Shared, 1U)});
+}
+
+double Multiprocessor::slotsFor(const BlockWork &Work) const {
+  double Blocks = std::max(Work.ResidentBlocks, 1U);
+  // The three units work side by side, so the busiest sets most of the time.
+  double Busy = std::hypot(Work.Instructions, Costs.SlotsPerWavefront * Work.Wavefronts,
+                           Costs.SlotsPerGlobalByte * Work.GlobalBytes);
+  double WarpsWait =
+      (Costs.WaitPerInstruction * Work.Instructions) + (Costs.WaitPerWavefront * Work.Wavefronts);
+  double Waits = (WarpsWait / Work.Warps) + (Costs.WaitPerBarrier * Work.Barriers);
+  return (1 + Busy + (Waits / Blocks)) * (1 + (Costs.LoneBlockIdling / Blocks));
 }
 
 unsigned maxThreadsWith(unsigned Registers) {

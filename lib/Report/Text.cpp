@@ -27,11 +27,18 @@ std::vector<Remark> remarksOn(const Finding &Found) {
 
 void printText(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out) {
   for (const Finding &Found : Findings) {
-    if (Found.Outcome == Status::Clean)
+    auto PlaceOf = [](const Location &Where) -> std::string {
+      return llvm::formatv("{0}:{1}:{2}", Where.File, Where.Line, Where.Column);
+    };
+    if (Found.Outcome == Status::Clean) {
+      if (Found.Details->isPartial())
+        llvm::WithColor::note(Out, PlaceOf(Found.Where)) << llvm::formatv(
+            "some addresses of '{0}' in '{1}' come from run-time data, and are not counted [{2}]\n",
+            Found.Name, Found.Kernel, Found.FoundBy->Name);
       continue;
+    }
     for (auto [Number, Each] : llvm::enumerate(remarksOn(Found))) {
-      std::string Place =
-          llvm::formatv("{0}:{1}:{2}", Each.Where.File, Each.Where.Line, Each.Where.Column);
+      std::string Place = PlaceOf(Each.Where);
       if (Number == 0)
         llvm::WithColor::warning(Out, Place) << Each.Text << " [" << Found.FoundBy->Name << "]\n";
       else

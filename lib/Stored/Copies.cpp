@@ -3,6 +3,8 @@
 #include "llvm/ADT/BitVector.h"
 #include "llvm/Support/Regex.h"
 
+#include <set>
+
 namespace warpfit {
 namespace {
 
@@ -53,10 +55,13 @@ std::vector<Declaration> copiesIn(const TokenText &Text) {
 /// The words of a body, without what only warpfit's edits made different.
 std::vector<StringRef> wordsOf(const TokenText &Text, Number Body, const Copies &All) {
   std::vector<StringRef> Words;
+  std::set<Number> Added;
   for (Number At = Body, End = Text.closerOf(Body); At < End; ++At)
     if (Text.spells(At, R"(_Pragma ( "unroll" ))"))
       At += 3;
-    else
+    else if (Text.spells(At - 1, "[ int (") && Text[Text.closerOf(At + 1) + 1] == "]")
+      Added.insert(Text.closerOf(++At));
+    else if (!Added.contains(At))
       Words.push_back(All.Removed.contains(Text[At]) ? originalOf(Text[At]).value_or("")
                                                      : Text[At]);
   return Words;

@@ -23,7 +23,8 @@ bool startsArrayType(const TokenText &Text, Number At) {
 
 class LayoutRemover {
 public:
-  LayoutRemover(TokenText &Text, const llvm::StringSet<> &Arrays) : Text(Text), Arrays(Arrays) {}
+  LayoutRemover(TokenText &Text, const TypedArrays &Arrays, bool HasPointers)
+      : Text(Text), Arrays(Arrays), HasPointers(HasPointers) {}
 
   void run() {
     for (Number At = 0; At < Text.size(); ++At) {
@@ -34,7 +35,7 @@ public:
         Declared.insert(At + 1);
       else if (Text[At] == ".")
         method(At);
-      else if (Text[At] == "(")
+      else if (Text[At] == "(" && HasPointers)
         joinSubscript(At);
     }
   }
@@ -52,21 +53,30 @@ private:
     return Text[Open] == ";" ? Open : Text.closerOf(Open);
   }
 
+  /// Of the names that this is asked about, none is ever multiplied or compared as it stands.
+  bool isDeclaration(Number Name) const {
+    Number Type = Name - 1;
+    while (Text[Type] == "&" || Text[Type] == "*")
+      --Type;
+    bool IsNextInList = Text[Type] == "," && llvm::is_contained({"(", "{", "="}, Text[Name + 1]);
+    return (isOperand(Type) || Text[Type] == ">" || IsNextInList) && Text.directiveOf(Name) < 0 &&
+           Text[Name + 1] != "[" && Text[Name + 1] != ".";
+  }
+
   /// Whether a name stands for an array with a layout, or for a pointer into one.
   bool hasLayout(Number Name) const {
+    if (Text[Name - 1] == "." || Text[Name - 1] == "->")
+      return false;
     for (Number At = Name - 1; At >= 0; --At) {
       if (Text[At] != Text[Name])
         continue;
       if (Text[At - 1] == "define")
         return Text.directiveOf(At + 1) == At - 2 &&
                Arrays.contains(Text[At + (Text[At + 1] == "(" ? 2 : 1)]);
-      Number Type = Text[At - 1] == "&" ? At - 2 : At - 1;
-      bool IsDeclaration = (isOperand(Type) || Text[Type] == ">") && Text.directiveOf(At) < 0 &&
-                           Text[At + 1] != "[" && Text[At + 1] != ".";
-      if (IsDeclaration && Name < endOfScope(At))
+      if (isDeclaration(At) && Name < endOfScope(At))
         return Declared.contains(At);
     }
-    return Arrays.contains(Text[Name]);
+    return Arrays.lookup(Text[Name]);
   }
 
   bool mentionsLayout(Number First, Number End) const {
@@ -131,14 +141,17 @@ private:
 
   void method(Number Dot) {
     StringRef Name = Text[Dot + 1];
-    if ((Name == "begin" || Name == "declared" || Name == "write") && Text.spells(Dot + 2, "( )") &&
-        Text.isName(Dot - 1) && hasLayout(Dot - 1))
+    if ((Name == "write" || (HasPointers && (Name == "begin" || Name == "declared"))) &&
+        Text.spells(Dot + 2, "( )") && Text.isName(Dot - 1) && hasLayout(Dot - 1))
       Text.replace(through(Text.gapBefore(Dot), Text[Dot + 3]));
-    if (Name != "member" || Text[Dot + 2] != "(")
+    if (!HasPointers || !Text.spells(Dot + 1, "member ("))
       return;
+    Number Statement = Dot;
+    while (Statement > 0 && !llvm::is_contained({";", "{", "}"}, Text[Statement - 1]))
+      --Statement;
     // `.member(i, &Cell::east)`
     Number Comma = Text.find(Dot + 3, {","}), Close = Text.closerOf(Dot + 2);
-    if (!Text.spells(Comma, ", &") || Text[Close - 2] != "::")
+    if (!Text.spells(Comma, ", &") || Text[Close - 2] != "::" || !mentionsLayout(Statement, Dot))
       return;
     Text.replace(Text.range(Dot, Dot + 2), "[");
     Text.replace(Text.range(Comma, Close), "]." + Text[Close - 1]);
@@ -163,28 +176,39 @@ private:
         Text[Text.find(Close + 2, LooseOperators)] != "]")
       return;
     Text.replace(Text[Open]);
-    Text.replace(through(Text.gapBefore(Plus), Text.gapBefore(Plus + 1)), "[");
+    // From a pointer into the middle, the sum can be negative.
+    bool IsStart =
+        Text[Open + 1] == "warpfit" ? Text[Open + 3] != "cast" : Arrays.contains(Text[Open + 1]);
+    Text.replace(through(Text.gapBefore(Plus), Text.gapBefore(Plus + 1)), IsStart ? "[" : "[int(");
+    Text.replace(Text[Text.closerOf(Close + 1)], IsStart ? "]" : ")]");
     Text.replace(Text.range(Close, Close + 1), " + ");
   }
 
   TokenText &Text;
-  const llvm::StringSet<> &Arrays;
+  const TypedArrays &Arrays;
+  bool HasPointers;
   /// The names, in their declarations, of all that has a layout.
   llvm::DenseSet<Number> Declared;
 };
 
 } // namespace
 
-llvm::StringSet<> typedArraysIn(const TokenText &Text) {
-  llvm::StringSet<> Names;
+void addTypedArrays(const TokenText &Text, TypedArrays &Arrays) {
   for (Number At = 0; At < Text.size(); ++At)
-    if (startsArrayType(Text, At))
-      Names.insert(Text[Text.closerOf(At + 3) + 1]);
-  return Names;
+    if (startsArrayType(Text, At)) {
+      Number Open = Text.openerAround(At);
+      Arrays[Text[Text.closerOf(At + 3) + 1]] |=
+          Open < 0 || llvm::any_of(
+                          llvm::seq(1, 3),
+                          [&](Number Back) {
+                            return Text[Open - Back] == "namespace" ||
+                                   Text[Open - Back] == "extern";
+                          });
+    }
 }
 
-void removeLayouts(TokenText &Text, const llvm::StringSet<> &Arrays) {
-  LayoutRemover(Text, Arrays).run();
+void removeLayouts(TokenText &Text, const TypedArrays &Arrays, bool HasPointers) {
+  LayoutRemover(Text, Arrays, HasPointers).run();
 }
 
 void removePadding(TokenText &Text) {

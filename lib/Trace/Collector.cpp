@@ -21,14 +21,15 @@ void Collector::touch(const Step &At, const Step::Touch &Touch, const Lanes &Add
                       const Lanes &Stride, uint32_t Active) {
   const MemoryAccess &Access = Touch.Access;
   Active &= AllLanes >> (WarpSize - Access.Lanes);
-  bool IsKnown = (Address.Known & Active) == Active &&
+  // No layout helps an address that is data and nothing else.
+  bool IsKnown = (Address.Known & Active) == Active && (!Address.HasData || Address.HasPattern) &&
                  (!Access.Stride || (Stride.isUniform(Active) && !Stride.Shifted));
-  if (!IsKnown) {
+  if (Touch.Variable && (!IsKnown || Address.HasData))
     for (auto [Wanted, Traced] : llvm::zip(Regions, Result.Regions))
-      Traced.HasUntracedAccesses |=
-          Touch.Variable && Steps.variables()[*Touch.Variable].Symbol == Wanted.Symbol;
+      if (Steps.variables()[*Touch.Variable].Symbol == Wanted.Symbol)
+        (IsKnown ? Traced.HasSampledAccesses : Traced.HasUntracedAccesses) = true;
+  if (!IsKnown)
     return;
-  }
 
   unsigned Pieces = std::min(Access.TotalBytes / Access.Bytes, MaxCopyPieces);
   Lanes Piece = Address;
@@ -78,7 +79,7 @@ void Collector::placeInVariable(const Step &At, const Step::Touch &Touch, unsign
     Offsets[Lane] -= Address.Shifted ? Lowest : 0;
     if ((Active >> Lane & 1) != 0 && (Offsets[Lane] < 0 || Offsets[Lane] + Access.Bytes > Size)) {
       Active &= ~(1U << Lane);
-      Result.LeavesBounds |= !Address.Shifted;
+      Result.LeavesBounds |= !Address.Shifted && !Address.HasData;
     }
   }
   Result.BytesMoved += uint64_t(std::popcount(Active)) * Access.Bytes;

@@ -24,6 +24,7 @@ public:
   /// Adds a basic block that a warp ran.
   void noteBlock(const Block &Ran) {
     Result.Instructions += Ran.Weight;
+    Result.Barriers += Ran.Barriers;
     Result.GlobalBytes += uint64_t(Ran.GlobalBytes) * WarpSize;
   }
   KernelTrace finish();

@@ -137,7 +137,7 @@ unsigned bitsOf(const Type &Of) {
 }
 
 Lanes choose(const Lanes &Condition, const Lanes &IfTrue, const Lanes &IfFalse, uint32_t Active) {
-  uint32_t Decided = Condition.Shifted ? 0 : Condition.Known, False = 0;
+  uint32_t Decided = Condition.decided(), False = 0;
   for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
     False |= uint32_t(Condition.Values[Lane] == 0) << Lane;
   Lanes Result = IfTrue;
@@ -146,10 +146,44 @@ Lanes choose(const Lanes &Condition, const Lanes &IfTrue, const Lanes &IfFalse, 
     Result.join(IfFalse, Active & ~Decided);
   else
     Result.Known &= Decided;
+  Result.HasData |= Condition.HasData;
   return Result;
 }
 
+bool cuts(const Instruction &Operation) {
+  return is_contained({Instruction::And, Instruction::LShr, Instruction::URem, Instruction::SRem},
+                      Operation.getOpcode());
+}
+
+/// What stands in for data in an operation that keeps an address regular. An operation that cuts
+/// the data down gets all of its bits, and any other a number that reaches each bank once.
+std::optional<Lanes> sampleFor(const Instruction &Operation, const Lanes &Other, uint32_t Active,
+                               uint64_t Seed) {
+  if ((Other.Known & Active) != Active)
+    return std::nullopt;
+  if (cuts(Operation))
+    return Lanes::sample(
+        Seed, maskTrailingOnes<uint64_t>(bitsOf(*Operation.getType()) -
+                                         (Operation.getOpcode() == Instruction::SRem ? 1 : 0)));
+  bool IsRegular = is_contained(
+      {Instruction::Add, Instruction::Sub, Instruction::Or, Instruction::Mul, Instruction::Shl},
+      Operation.getOpcode());
+  return IsRegular ? std::optional(Lanes::sample(Seed)) : std::nullopt;
+}
+
 } // namespace
+
+Lanes Lanes::sample(uint64_t Seed, uint64_t Mask) {
+  Lanes Result{.Known = AllLanes, .HasData = true};
+  // SplitMix64, which needs no state.
+  for (unsigned Lane = 0; Lane < WarpSize; ++Lane) {
+    uint64_t Bits = ((Seed * WarpSize) + Lane + 1) * 0x9e3779b97f4a7c15;
+    Bits = (Bits ^ Bits >> 30) * 0xbf58476d1ce4e5b9;
+    Bits = (Bits ^ Bits >> 27) * 0x94d049bb133111eb;
+    Result.Values[Lane] = (Bits ^ Bits >> 31) & Mask;
+  }
+  return Result;
+}
 
 bool Lanes::isUniform(uint32_t Active) const {
   if ((Known & Active) != Active)
@@ -170,11 +204,14 @@ void Lanes::assign(const Lanes &From, uint32_t Active) {
     Values[std::countr_zero(Rest)] = From.Values[std::countr_zero(Rest)];
   Known = (Known & ~Active) | (From.Known & Active);
   Shifted |= From.Shifted && Active != 0;
+  HasData |= From.HasData && Active != 0;
+  HasPattern |= From.HasPattern && Active != 0;
 }
 
 void Lanes::join(const Lanes &Other, uint32_t Active) {
   if (Active == 0)
     return;
+  HasData |= Other.HasData;
   Lanes Difference{.Known = Known & Other.Known};
   for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
     Difference.Values[Lane] = uint32_t(Values[Lane] - Other.Values[Lane]);
@@ -184,7 +221,8 @@ void Lanes::join(const Lanes &Other, uint32_t Active) {
     Known &= ~Active;
 }
 
-Lanes evaluate(const Instruction &Operation, ArrayRef<const Lanes *> Operands, uint32_t Active) {
+Lanes evaluate(const Instruction &Operation, ArrayRef<const Lanes *> Operands, uint32_t Active,
+               uint64_t Seed) {
   if (isa<SelectInst>(Operation))
     return choose(*Operands[0], *Operands[1], *Operands[2], Active);
 
@@ -192,13 +230,27 @@ Lanes evaluate(const Instruction &Operation, ArrayRef<const Lanes *> Operands, u
   auto Opaque = [&] {
     bool SameInAllLanes = !Operands.empty() && all_of(Operands, IsUniform) &&
                           (isa<LoadInst>(Operation) || !Operation.mayReadOrWriteMemory());
-    return SameInAllLanes ? Lanes::someUniform() : Lanes();
+    return SameInAllLanes ? Lanes::someUniform()
+                          : Lanes{.HasData = isa<LoadInst>(Operation) ||
+                                             any_of(Operands, std::mem_fn(&Lanes::HasData))};
   };
   Formula Compute = Operands.empty() ? nullptr : formulaOf(Operation);
   if (!Compute)
     return Opaque();
-  const Lanes &A = *Operands.front(), &B = *Operands[Operands.size() > 1 ? 1 : 0];
-  Lanes Result{.Known = A.Known & B.Known, .Shifted = A.Shifted || B.Shifted};
+  std::array<const Lanes *, 2> Inputs = {Operands.front(), Operands[Operands.size() > 1 ? 1 : 0]};
+  std::optional<Lanes> Sample;
+  for (unsigned Side : {0, 1})
+    // A sum of samples is small, and so says nothing of the bits that a cut keeps.
+    if (!Sample &&
+        (Inputs[Side]->isData(Active) ||
+         (cuts(Operation) && Inputs[Side]->HasData && !Inputs[Side]->HasPattern)) &&
+        (Sample = sampleFor(Operation, *Inputs[1 - Side], Active, Seed)))
+      Inputs[Side] = &*Sample;
+  const Lanes &A = *Inputs[0], &B = *Inputs[1];
+  Lanes Result{.Known = A.Known & B.Known,
+               .Shifted = A.Shifted || B.Shifted,
+               .HasData = A.HasData || B.HasData};
+  Result.HasPattern = Result.HasData && (A.showsPattern(Active) || B.showsPattern(Active));
   if (Result.Shifted && !keepsShift(Operation, A, B, Active))
     return Opaque();
 

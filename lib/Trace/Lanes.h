@@ -16,6 +16,10 @@ struct Lanes {
   uint32_t Known = 0;
   /// The real values are these plus an unknown number that is the same in every lane.
   bool Shifted = false;
+  /// Loaded data has a part in it. Values that are known all the same hold a sample of that part.
+  bool HasData = false;
+  /// With `HasData`, whether the rest differs between lanes.
+  bool HasPattern = false;
 
   static Lanes all(uint64_t Value) {
     Lanes Result{.Known = AllLanes};
@@ -24,6 +28,13 @@ struct Lanes {
   }
   static Lanes someUniform() { return {.Known = AllLanes, .Shifted = true}; }
 
+  /// In each lane a random number, of which `Mask` keeps some bits. It depends on `Seed` alone.
+  static Lanes sample(uint64_t Seed, uint64_t Mask = WarpSize - 1);
+
+  /// The lanes in which a branch on it is decided.
+  uint32_t decided() const { return Shifted || HasData ? 0 : Known; }
+  bool isData(uint32_t Active) const { return HasData && (Known & Active) != Active; }
+  bool showsPattern(uint32_t Active) const { return HasData ? HasPattern : !isUniform(Active); }
   bool isUniform(uint32_t Active) const;
   void assign(const Lanes &From, uint32_t Active);
   /// Becomes what holds whether the lanes have this value or `Other`.
@@ -32,6 +43,6 @@ struct Lanes {
 
 /// The result of integer arithmetic, a comparison, a cast or a library function.
 Lanes evaluate(const llvm::Instruction &Operation, llvm::ArrayRef<const Lanes *> Operands,
-               uint32_t Active);
+               uint32_t Active, uint64_t Seed);
 
 } // namespace warpfit

@@ -28,6 +28,16 @@ static bool mayBeShared(const Value *Address) {
   });
 }
 
+static bool isBarrier(const Instruction &Each) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&Each);
+  return Call && Call->getCalledFunction()->getName().contains("barrier");
+}
+
+static bool fusesIntoItsSum(const Instruction &Each) {
+  return Each.getOpcode() == Instruction::FMul && Each.hasOneUse() &&
+         is_contained({Instruction::FAdd, Instruction::FSub}, Each.user_back()->getOpcode());
+}
+
 static unsigned weightOf(const Instruction &Each) {
   // nvcc unrolls further than Clang, and so keeps such arrays in registers.
   if (const Value *Address = getPointerOperand(&Each);
@@ -37,7 +47,8 @@ static unsigned weightOf(const Instruction &Each) {
     return count_if(Address->indices(), [](const Use &Index) { return !isa<Constant>(Index); });
   const auto *Intrinsic = dyn_cast<IntrinsicInst>(&Each);
   bool IsFree = isa<PHINode, FreezeInst, ExtractValueInst, InsertValueInst>(Each) ||
-                Each.isCast() || (Intrinsic && Intrinsic->isAssumeLikeIntrinsic());
+                Each.isCast() || fusesIntoItsSum(Each) ||
+                (Intrinsic && Intrinsic->isAssumeLikeIntrinsic());
   return IsFree ? 0 : 1;
 }
 
@@ -82,6 +93,7 @@ Program::Program(Function &Kernel) : Kernel(Kernel), Dominators(Kernel), Loops(D
     for (const Instruction &Each : *Current.Source) {
       Current.Weight += weightOf(Each);
       Current.GlobalBytes += globalBytesOf(Each);
+      Current.Barriers += isBarrier(Each);
       const auto *Node = dyn_cast<PHINode>(&Each);
       if (Node && Needed.contains(Node)) {
         for (const Value *Incoming : Node->incoming_values())

@@ -62,6 +62,7 @@ struct Block {
   unsigned Weight = 0;
   /// What each lane moves to and from global memory.
   unsigned GlobalBytes = 0;
+  unsigned Barriers = 0;
 };
 
 class Program {

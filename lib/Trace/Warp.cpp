@@ -55,20 +55,24 @@ void Warp::execute(const Step &Next, uint32_t Active) {
     return;
 
   std::optional<Lanes> Result =
-      Next.Scales.empty() ? specialRegister(*Next.Instruction) : addressOf(Next);
+      Next.Scales.empty() ? specialRegister(*Next.Instruction) : addressOf(Next, Active);
   if (!Result) {
     SmallVector<const Lanes *, 3> Operands;
     for (Slot Operand : Next.Operands)
       Operands.push_back(&Values[Operand]);
-    Result = evaluate(*Next.Instruction, Operands, Active);
+    Result = evaluate(*Next.Instruction, Operands, Active, nextSeed());
   }
   Values[*Next.Result].assign(*Result, Active);
 }
 
-Lanes Warp::addressOf(const Step &Next) const {
+Lanes Warp::addressOf(const Step &Next, uint32_t Active) {
   Lanes Sum = Lanes::all(Next.Offset);
   for (auto [Operand, Scale] : zip(Next.Operands, Next.Scales)) {
-    const Lanes &Term = Values[Operand];
+    bool IsIndex = &Operand != Next.Operands.begin();
+    const Lanes Term =
+        IsIndex && Values[Operand].isData(Active) ? Lanes::sample(nextSeed()) : Values[Operand];
+    Sum.HasData |= Term.HasData;
+    Sum.HasPattern |= Term.showsPattern(Active);
     Sum.Known &= Term.Known;
     Sum.Shifted |= Term.Shifted;
     for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
@@ -121,7 +125,7 @@ void Warp::branch(const Instruction &Terminator, uint32_t Active) {
     return;
 
   const Lanes &Condition = Values[Steps.slotOf(Terminator.getOperand(0))];
-  uint32_t Unknown = Condition.Shifted ? Active : Active & ~Condition.Known;
+  uint32_t Unknown = Active & ~Condition.decided();
   const Loop *Around = Steps.loops().getLoopFor(From);
   if (Unknown != 0 && Around && Around->isLoopExiting(From))
     ++Loops[Around].Guesses;

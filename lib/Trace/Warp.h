@@ -21,7 +21,8 @@ private:
   };
 
   void execute(const Step &Next, uint32_t Active);
-  Lanes addressOf(const Step &Next) const;
+  Lanes addressOf(const Step &Next, uint32_t Active);
+  uint64_t nextSeed() { return (++Seeds * WarpSize) + Number; }
   std::optional<Lanes> specialRegister(const llvm::Instruction &Read) const;
   void branch(const llvm::Instruction &Terminator, uint32_t Active);
   void follow(const llvm::BasicBlock *From, const llvm::BasicBlock *To, uint32_t Active);
@@ -32,6 +33,7 @@ private:
   unsigned Number;
   unsigned IterationCap;
   Collector &Accesses;
+  uint64_t Seeds = 0;
   std::vector<Lanes> Values;
   /// The lanes that wait at each block, by its position.
   std::map<unsigned, uint32_t> Waiting;

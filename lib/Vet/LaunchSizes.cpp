@@ -2,6 +2,7 @@
 
 #include "warpfit/Frontend/HostValues.h"
 #include "warpfit/Frontend/Launch.h"
+#include "warpfit/Frontend/Tokens.h"
 
 namespace warpfit {
 
@@ -25,7 +26,7 @@ static std::vector<BlockExtents> blocksOf(const Unit &Parsed, llvm::ArrayRef<Lau
 static bool areAllInSight(const Unit &Parsed, const Kernel &Subject,
                           llvm::ArrayRef<Launch> Launches) {
   auto IsFixedHere = [&](const Launch &Each) {
-    return Each.Block && llvm::none_of(possibleValues(Parsed, *Each.Block, Callers::Any),
+    return Each.Block && llvm::none_of(possibleValues(Parsed, *Each.Block, Coverage::AllSources),
                                        [](const HostValue &Shape) {
                                          return llvm::is_contained(Shape, std::nullopt);
                                        });
@@ -51,6 +52,11 @@ LaunchSizes LaunchSizes::of(const Unit &Parsed, llvm::StringRef Symbol) {
       Sizes.DynamicBytes = std::max<int64_t>(Sizes.DynamicBytes, Bytes[0].value_or(0));
       Sizes.MayAskForMore |= !Bytes[0];
     }
+  // The host's pass may see a launch that the device's skips.
+  if (llvm::any_of(Parsed.log().Skipped, [&](clang::SourceRange Skipped) {
+        return namesIn(Parsed, Skipped).contains(Subject->Declaration->getNameAsString());
+      }))
+    Sizes.Blocks.clear();
   return Sizes;
 }
 

@@ -14,11 +14,15 @@ $(OUT)/run: report.py
 $(OUT)/gathers $(OUT)/spmv: $(OUT)/%: $(OUT)/objects/%.o $(RUNTIME)
 	warpfit-nvcc $(FLAGS) $< -lcusparse -Xlinker=-s,--as-needed -o $@
 
-$(OUT)/layouts: $(addprefix $(OUT)/objects/layouts/,main.o untuned.o rewritten.o hand.o)
+$(OUT)/layouts: $(addprefix $(OUT)/objects/layouts/,main.o hand.o untuned.o untuned.rewritten.o \
+                                                    pitched.o pitched.rewritten.o pitched.hand.o)
 	nvcc $(FLAGS) $^ -lcublas -Xlinker=-s -o $@
 
-$(OUT)/objects/layouts/rewritten.o: layouts/untuned.cu layouts/Kernels.h $(WARPFIT)
+$(OUT)/objects/layouts/%.rewritten.o: layouts/%.cu layouts/Kernels.h $(WARPFIT)
 	mkdir -p $(@D) && warpfit-nvcc $(FLAGS) -DBUILT_AS=rewritten -c $< -o $@
+
+$(OUT)/objects/layouts/%.hand.o: layouts/%.cu layouts/Kernels.h
+	mkdir -p $(@D) && nvcc $(FLAGS) -DBUILT_AS=hand -DBY_HAND=1 -c $< -o $@
 
 $(OUT)/objects/layouts/%.o: layouts/%.cu layouts/Kernels.h Timing.h Random.h
 	mkdir -p $(@D) && nvcc $(FLAGS) -c $< -o $@

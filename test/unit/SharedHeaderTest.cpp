@@ -32,6 +32,8 @@ TEST(SharedHeader, AgreesWithTheToolHoweverAnOffsetIsSplit) {
   expectSameMap<Pad<68, 12>>(Padding{68, 12});
   expectSameMap<Pad<68, 12>, 136>(Padding{68, 12});
   expectSameMap<Pad<66, 2>, 66>(Padding{66, 2});
+  expectSameMap<Interleave<128, 160, 4>>(Interleaving{128, 160, 4});
+  expectSameMap<Interleave<96, 256, 8>, 96>(Interleaving{96, 256, 8});
 }
 
 /// A subscript in the last row can reach the first byte, and one in the first row the last.
@@ -97,6 +99,7 @@ TEST(SharedHeader, PointersMoveAsThroughTheDeclaredArray) {
   expectPointerLaws<Xor<2, 7, 5>>();
   expectPointerLaws<Pad<128, 4>>();
   expectPointerLaws<Plain>();
+  expectPointerLaws<Interleave<128, 8, 4>>();
   expectPointerLaws<Pad<96, 8>>();
   expectPointerLaws<Pad<384, 8>>();
 }

@@ -73,6 +73,8 @@ struct BankDetail final : Detail {
   std::vector<std::string> AssumedBlocks;
   /// Some addresses come from run-time data, and are not counted.
   bool HasUntracedAccesses = false;
+  /// Whether it has conflicts that are too small to matter.
+  bool IsMinor = false;
 
   /// `Found` is one of the banks pass's.
   static const BankDetail &of(const Finding &Found) {
@@ -93,6 +95,7 @@ struct BankDetail final : Detail {
   Waste waste() const override;
   std::vector<AccessNote> accesses(const Finding &Found) const override;
   llvm::StringRef caveat() const override;
+  bool isPartial() const override { return HasUntracedAccesses; }
   void printComparison(const Finding &Found, llvm::raw_ostream &Out) const override;
   void addToPage(const Finding &Found, llvm::json::Object &Section) const override;
 };

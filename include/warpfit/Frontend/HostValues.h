@@ -12,12 +12,17 @@ namespace warpfit {
 /// An integer is the first of the three. What is known only at run time is empty.
 using HostValue = std::array<std::optional<int64_t>, 3>;
 
-/// Who is taken to call a function that other sources can name.
-enum class Callers : uint8_t { ThisSource, Any };
+/// Which values the result must cover.
+enum class Coverage : uint8_t {
+  /// It may miss some. So it can also follow the fields of structs, and the cases of a switch.
+  Likely,
+  /// All, unless another source calls a function of this one.
+  ThisSource,
+  AllSources
+};
 
-/// Follows variables, assignments, parameters and returns. The result is never empty, and covers
-/// every value that the expression can have in this translation unit.
+/// Follows variables, assignments, parameters and returns. It is never empty.
 std::set<HostValue> possibleValues(const Unit &Parsed, const clang::Expr &Value,
-                                   Callers Assumed = Callers::ThisSource);
+                                   Coverage Wanted = Coverage::ThisSource);
 
 } // namespace warpfit

@@ -16,7 +16,7 @@ struct Launch {
   llvm::ArrayRef<const clang::Expr *> Arguments;
 };
 
-/// A use of the kernel's address that may launch it gives a launch of which nothing is known.
+/// It follows the kernel through local variables and parameters. Any other use of its address gives a launch of which nothing is known.
 std::vector<Launch> launchesOf(const Unit &Parsed, const Kernel &Launched);
 
 /// Whether nvcc compiles a function for the device, and perhaps for the host too.

@@ -37,14 +37,33 @@ struct FittedCosts {
   double SlotsPerOperation;
   double SlotsPerGlobalByte;
   double SlotsPerUnmergedLoad;
-  /// With so many warps, or blocks, a multiprocessor is busy half of the time.
-  double HalfBusyWarps;
-  double HalfBusyBlocks;
+  /// What a warp waits for, beyond the slots that it takes. Other warps run meanwhile.
+  double WaitPerInstruction;
+  double WaitPerWavefront;
+  /// For each warp at each barrier. Only other blocks run meanwhile.
+  double WaitPerBarrier;
+  /// The share of its time that a lone block leaves the multiprocessor idle.
+  double LoneBlockIdling;
+  /// What an instruction takes when no other warp fills the pipeline.
+  double LoneInstruction;
   /// A kernel with more keeps tiles in registers. Its few warps depend on how ptxas orders a loop.
   unsigned ManyRegisters;
-  /// The share of its time that a new order of a loop costs such a kernel.
-  double ScheduleRisk;
+  /// The share of its instructions that such a kernel loses if a loop gets a new order, and gains
+  /// if the loop is unrolled.
+  double ScheduleShare;
   size_t CachedCodeBytes;
+  /// The median error of an estimated speed-up, on kernels that the costs were not fitted with.
+  double Error;
+};
+
+/// What the warps of one block do together, and how many such blocks run at once.
+struct BlockWork {
+  double Instructions = 0;
+  double Wavefronts = 0;
+  double GlobalBytes = 0;
+  double Barriers = 0;
+  unsigned Warps = 1;
+  unsigned ResidentBlocks = 1;
 };
 
 struct Multiprocessor {
@@ -64,6 +83,8 @@ struct Multiprocessor {
 
   /// The blocks that run at once.
   unsigned residentBlocks(unsigned Threads, unsigned Registers, unsigned SharedBytes) const;
+  /// The estimated time of a block, in issue slots, in a grid that fills the GPU.
+  double slotsFor(const BlockWork &Work) const;
 };
 
 /// The largest block that has enough registers, which is the same on all known architectures.

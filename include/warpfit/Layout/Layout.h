@@ -16,6 +16,7 @@
 // The types of the same names in runtime/include/warpfit/layouts.h compute these maps in kernels.
 #pragma once
 
+#include "warpfit/Layout/Interleaving.h"
 #include "warpfit/Layout/Padding.h"
 #include "warpfit/Layout/Swizzle.h"
 
@@ -28,7 +29,7 @@ namespace warpfit {
 class Layout {
 public:
   /// Every form of layout. docs/development.md says how to add one.
-  using Forms = std::variant<Swizzle, Padding>;
+  using Forms = std::variant<Swizzle, Padding, Interleaving>;
 
   /// As declared.
   Layout() = default;

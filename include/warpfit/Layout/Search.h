@@ -16,6 +16,8 @@ struct SearchSpace {
   llvm::SmallVector<const Profile *> Profiles;
   /// Layouts that keep so many bytes whole and aligned are ranked apart from those that do not.
   unsigned Widest = WidestAccess;
+  /// Whether some of the accesses have a part that was sampled, since data decides it.
+  bool HasDataAddresses = false;
 };
 
 /// The best few legal layouts, best first. They differ in kind or in granule, because those decide

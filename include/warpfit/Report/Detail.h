@@ -70,6 +70,8 @@ public:
   virtual std::vector<AccessNote> accesses(const Finding & /*Found*/) const { return {}; }
   /// A sentence on what the figures leave out, if they do.
   virtual llvm::StringRef caveat() const { return ""; }
+  /// Whether accesses are missing, so that a clean finding may hide a problem.
+  virtual bool isPartial() const { return false; }
   /// What `explain` ends with.
   virtual void printComparison(const Finding & /*Found*/, llvm::raw_ostream & /*Out*/) const {}
   /// Adds to what page.mustache is given for the finding.

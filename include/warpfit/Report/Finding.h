@@ -53,7 +53,7 @@ Remark outgrownRemarkOn(const Finding &Found);
 /// What is wrong, and then the notes on it.
 std::vector<Remark> remarksOn(const Finding &Found);
 
-/// Clang-style diagnostics. Clean findings print nothing.
+/// Clang-style diagnostics. A clean finding prints only a note on what was not counted.
 void printText(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out);
 void printJson(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out);
 void printSarif(llvm::ArrayRef<Finding> Findings, PassList Passes, llvm::raw_ostream &Out);

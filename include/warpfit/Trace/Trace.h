@@ -1,7 +1,8 @@
 // Runs one block of a kernel's IR with concrete thread ids, and notes its shared-memory accesses.
 //
 // Loaded data is unknown. A branch on an unknown goes both ways, and a scalar that is unknown but
-// the same in every lane is sampled as 0. The result ranks layouts; it never proves anything.
+// the same in every lane is sampled as 0. Data that is added to an address is sampled at random.
+// The result ranks layouts; it never proves anything.
 #pragma once
 
 #include "warpfit/Layout/Profile.h"
@@ -53,6 +54,8 @@ struct RegionTrace {
   Profile Accesses;
   std::vector<Origin> Origins;
   bool HasUntracedAccesses = false;
+  /// Whether addresses are counted of which data decides a part.
+  bool HasSampledAccesses = false;
   /// The number of distinct words that were touched, and the end of the last.
   unsigned Words = 0;
   unsigned End = 0;
@@ -63,6 +66,7 @@ struct KernelTrace {
   std::vector<RegionTrace> Regions;
   uint64_t Instructions = 0;
   uint64_t GlobalBytes = 0;
+  uint64_t Barriers = 0;
   /// The bytes that lanes moved to and from shared memory, as a measure of how much was traced.
   uint64_t BytesMoved = 0;
   bool LeavesBounds = false;

@@ -1,29 +1,39 @@
 #include "Assessment.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 namespace warpfit {
 
-/// The estimate cannot resolve less than this.
-constexpr double MaxTime = 1.03;
+/// A kernel that only shares the new text need not gain, and may lose this much.
+constexpr double MaxBystanderTime = 1.02;
 
-static void addEstimate(const Estimate &Guess, const Location &Where, Judgement &Result) {
-  double Time = Guess.Time / std::max(Guess.Utilization, 0.01);
-  Result.Time = std::max(Result.Time, Time);
-  Result.IsGood &= Guess.Utilization >= 1 && !Guess.CouldDoBetter &&
+static void addEstimate(const Estimate &Guess, const Multiprocessor &Gpu, bool MustGain,
+                        const Location &Where, Judgement &Result) {
+  Result.Time = std::max(Result.Time, Guess.Time);
+  Result.IsGood &= Guess.Time <= Guess.TimeAtSameOccupancy && !Guess.CouldDoBetter &&
                    Guess.AddedInstructions <= Guess.SavedWavefronts;
-  if (Guess.Time > MaxTime)
-    Result.Loss = {Reason::NoGain, std::to_string(int64_t(std::max(Guess.SavedWavefronts, 0.0))),
-                   Where};
-  else if (Time > MaxTime)
-    Result.Loss = {Reason::Resources, "the kernel loses more in occupancy than it gains", Where};
+  auto Pays = [&](double Time) {
+    return MustGain ? isClearGain(Time, Gpu) : Time <= MaxBystanderTime;
+  };
+  if (Pays(Guess.Time))
+    return;
+  if (Pays(Guess.TimeAtSameOccupancy))
+    Result.Loss = {Reason::Resources, "the kernel loses in occupancy what it would gain", Where};
+  else
+    Result.Loss = noGain(Guess.Time, Where);
+}
+
+Refusal noGain(double Time, const Location &Where) {
+  return {Reason::NoGain, llvm::formatv("{0:F2}", 1 / Time), Where};
 }
 
 Assessment assess(const PassInput &Input, const TracedKernel &Measured, const KernelChange &Made,
                   const KernelEvidence &Found) {
   Assessment Result{{.Veto = Found.Judged.objection()}};
   for (const BuildPair &Each : Found.Builds) {
-    Estimate Guess = estimate(Measured, Made.Layouts, Made.AddedOperations, Each);
-    addEstimate(Guess, Input.Parsed.locate(Measured.Subject->Declaration->getLocation()),
-                Result.Judged);
+    Estimate Guess = estimate(Measured, Made, Each);
+    addEstimate(Guess, *Each.Gpu, !Made.Layouts.empty(),
+                Input.Parsed.locate(Measured.Subject->Declaration->getLocation()), Result.Judged);
     for (auto [Line, Loop] : Each.NewLoops)
       if (!Each.OldLoops.contains(Line))
         Result.Loops.Newly.insert(Line);

@@ -9,11 +9,6 @@
 
 namespace warpfit {
 
-struct KernelChange {
-  RegionLayouts Layouts;
-  double AddedOperations = 0;
-};
-
 struct Assessment {
   Judgement Judged;
   /// The most on any GPU.
@@ -21,6 +16,9 @@ struct Assessment {
   unsigned Registers = 0;
   RolledLoops Loops;
 };
+
+/// The objection to a layout with this estimated time.
+Refusal noGain(double Time, const Location &Where);
 
 Assessment assess(const PassInput &Input, const TracedKernel &Measured, const KernelChange &Made,
                   const KernelEvidence &Found);

@@ -2,6 +2,7 @@
 
 #include "Rewrite/Widening.h"
 #include "Uses/Hidden.h"
+#include "Worth.h"
 
 #include "warpfit/Layout/Search.h"
 #include "warpfit/Vet/RowSurvey.h"
@@ -42,6 +43,7 @@ SearchSpace spaceOf(const Subgroup &Subject, const Uses &Needs) {
     for (const TracedScenario &Traced : Each.Kernel->Scenarios) {
       const RegionTrace &Trace = Traced.Trace.Regions[Each.Region];
       Space.Profiles.push_back(&Trace.Accesses);
+      Space.HasDataAddresses |= Trace.HasSampledAccesses;
       Space.Bytes = std::max({Space.Bytes, Trace.End, Each.array().Bytes.Bytes});
     }
   }
@@ -137,6 +139,8 @@ void checkCandidates(const PassInput &Input, Shortlist &List) {
     List.Candidates = Editable;
   else if (Obstacle)
     List.Obstacle = Obstacle;
+  if (!List.Obstacle && !Dictated)
+    List.Futility = findFutility(Input, *List.Subject);
 }
 
 /// The lengths that all instances can be taken to have. Instances of a group that may not change
@@ -178,6 +182,16 @@ void surveyRows(const Unit &Parsed, llvm::ArrayRef<Shortlist *> Lists) {
   }
 }
 
+bool fillsItsLines(const Subgroup &Subject, const Layout &Arrangement) {
+  return !Arrangement.isPlain() && llvm::all_of(Subject.Instances, [&](const Instance &Each) {
+    return Each.array().Kind == Storage::Dynamic &&
+           llvm::all_of(Each.Kernel->Scenarios, [&](const TracedScenario &Traced) {
+             std::optional<unsigned> Bytes = Traced.Launch.DynamicBytes;
+             return Bytes && Arrangement.storage(*Bytes) == Bytes;
+           });
+  });
+}
+
 bool isWanted(const Shortlist &List) {
   return List.IsDictated || llvm::any_of(List.Subject->Instances, [](const Instance &Each) {
            return Each.costUnder(Layout()).excess() > 0;
@@ -211,6 +225,8 @@ Assignment assignmentOf(llvm::ArrayRef<Shortlist> Lists, llvm::ArrayRef<Layout> 
   Assignment Made{Owner.Arrays, &Owner.Found};
   for (auto [List, Arrangement] : llvm::zip(Lists, Layouts)) {
     Made.add(List.Subject->Sizes, Arrangement, List.Subject->Found);
+    if (fillsItsLines(*List.Subject, Arrangement))
+      Made.WholeLines.insert(List.Subject->Sizes);
     MayWiden &= Arrangement.isPlain() || List.widens(Arrangement);
     if (List.widens(Arrangement))
       llvm::set_union(Made.Strays, List.Rows.at(Arrangement.as<Padding>()->Every));

@@ -13,6 +13,8 @@ struct Shortlist {
   std::vector<Layout> Candidates;
   bool IsDictated = false;
   std::optional<Refusal> Obstacle;
+  /// Why the candidates are legal, but not worth a compile.
+  std::optional<Refusal> Futility;
   /// The lengths of rows that can be widened, each with the subscripts that must then be divided.
   std::map<unsigned, std::set<Location>> Rows;
   /// What stands in the way of a layout in the type, where rows can be widened all the same.
@@ -23,6 +25,7 @@ struct Shortlist {
   std::vector<Layout> Storable;
   std::string BuildOnly;
 
+  const std::optional<Refusal> &objection() const { return Obstacle ? Obstacle : Futility; }
   /// Whether a layout only makes the rows wider.
   bool widens(const Layout &Arrangement) const;
   /// Whether it splits nothing, and has room.

@@ -34,8 +34,8 @@ public:
   std::vector<Decision> decisions() {
     for (auto [Number, Own] : llvm::enumerate(Decisions)) {
       Own.Chosen = layoutOf(Number);
-      Own.Declined =
-          Lists[Number].Obstacle ? Lists[Number].Obstacle : Choice.objectionTo(ContenderOf[Number]);
+      Own.Declined = Lists[Number].objection() ? Lists[Number].objection()
+                                               : Choice.objectionTo(ContenderOf[Number]);
     }
     return Decisions;
   }
@@ -70,7 +70,10 @@ public:
         for (const Instance &Each : Lists[List].Subject->Instances) {
           All.back().Kernels.push_back(Each.Kernel->Subject->Symbol);
           // A kernel whose arrays stay plain changes too, if it shares their text.
-          if (KernelChange &Own = Round[Each.Kernel]; Choice.choiceOf(ContenderOf[List]))
+          KernelChange &Own = Round[Each.Kernel];
+          Own.IsTyped |= assignmentFor(Groups[Number]).Written != Spelling::Widened;
+          Own.AddedOperations.resize(Each.Kernel->Scenarios.size());
+          if (Choice.choiceOf(ContenderOf[List]))
             Own.Layouts[Each.Region] = layoutOf(List);
         }
     }
@@ -152,7 +155,8 @@ private:
       ContenderOf.push_back(All.size() - 1);
       Contender &Own = All.back();
       Own.Excess += List.Subject->Instances.front().costUnder(Layout()).excess();
-      Own.LeavesConflict.resize(List.Obstacle ? 0 : List.Candidates.size());
+      if (!List.objection())
+        Own.LeavesConflict.resize(List.Candidates.size());
       for (const Instance &Each : List.Subject->Instances) {
         Kernels.insert(Each.Kernel);
         Own.Kernels.push_back(llvm::find(Kernels, Each.Kernel) - Kernels.begin());
@@ -234,8 +238,8 @@ llvm::Expected<std::vector<Decision>> decide(const PassInput &Input,
 std::vector<Decision> forecast(llvm::ArrayRef<Shortlist> Lists) {
   std::vector<Decision> All;
   for (const Shortlist &Each : Lists)
-    All.push_back({Each.Obstacle || Each.Candidates.empty() ? Layout() : Each.Candidates.front(),
-                   Each.Obstacle});
+    All.push_back({Each.objection() || Each.Candidates.empty() ? Layout() : Each.Candidates.front(),
+                   Each.objection()});
   return All;
 }
 

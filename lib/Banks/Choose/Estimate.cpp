@@ -1,26 +1,14 @@
 #include "Estimate.h"
 
-#include <cmath>
-
 namespace warpfit {
 namespace {
 
 /// What another layout must stand to gain, to be worth a compile.
 constexpr double WorthwhileGain = 1.08;
-/// No more credit than this is given for occupancy that a layout adds.
-constexpr double MaxUtilization = 1.2;
 /// Different unrolling alone changes the mix of loads by about this much.
 constexpr double LoadNoise = 1.2;
-
-/// How busy a multiprocessor stays. Warps hide latency, and a second block fills the time that the
-/// first waits at a barrier.
-double utilization(const Multiprocessor &Gpu, const KernelResources &Kernel,
-                   const Scenario &Launch) {
-  double Blocks = Gpu.residentBlocks(Launch.Block.threads(), Kernel.Registers,
-                                     Kernel.SharedBytes + Launch.DynamicBytes.value_or(0));
-  double Warps = Blocks * double(llvm::divideCeil(Launch.Block.threads(), WarpSize));
-  return Warps / (Warps + Gpu.Costs.HalfBusyWarps) * Blocks / (Blocks + Gpu.Costs.HalfBusyBlocks);
-}
+/// Stands in for a count that only a compile can give. It lets every warp be resident.
+constexpr unsigned FewRegisters = 32;
 
 struct Totals {
   double Wavefronts = 0;
@@ -28,9 +16,10 @@ struct Totals {
   unsigned NarrowestLoad = WidestAccess;
 };
 
-Totals totalsUnder(const TracedKernel &Measured, const RegionLayouts &Layouts, bool KeepsMerges) {
+Totals totalsUnder(llvm::ArrayRef<TracedScenario> Scenarios,
+                   const std::map<size_t, Layout> &Layouts, bool KeepsMerges = true) {
   Totals Sum;
-  for (const TracedScenario &Each : Measured.Scenarios)
+  for (const TracedScenario &Each : Scenarios)
     for (auto [Number, Traced] : llvm::enumerate(Each.Trace.Regions)) {
       auto Changed = Layouts.find(Number);
       for (const ProfiledAccess &Profiled : Traced.Accesses) {
@@ -46,61 +35,133 @@ Totals totalsUnder(const TracedKernel &Measured, const RegionLayouts &Layouts, b
   return Sum;
 }
 
+/// A layout can allow a wide load that ptxas, seeing only the index arithmetic, no longer makes.
+bool keepsMerges(const TracedKernel &Measured, const KernelChange &Made, const BuildPair &Built) {
+  Totals Before = totalsUnder(Measured.Scenarios, {});
+  Totals After = totalsUnder(Measured.Scenarios, Made.Layouts);
+  return Built.New.LoadsPerByte * After.NarrowestLoad != 1 &&
+         Built.New.LoadsPerByte * Before.Loads <= LoadNoise * Built.Old.LoadsPerByte * After.Loads;
+}
+
+unsigned residentBlocks(const Multiprocessor &Gpu, const Scenario &Launch, unsigned Registers,
+                        unsigned StaticBytes) {
+  return Gpu.residentBlocks(Launch.Block.threads(), Registers,
+                            StaticBytes + Launch.DynamicBytes.value_or(0));
+}
+
+BlockWork workOf(const TracedScenario &Traced, unsigned ResidentBlocks) {
+  return {.Instructions = double(Traced.Trace.Instructions),
+          .Wavefronts = totalsUnder(Traced, {}).Wavefronts,
+          .GlobalBytes = double(Traced.Trace.GlobalBytes),
+          .Barriers = double(Traced.Trace.Barriers),
+          .Warps = unsigned(llvm::divideCeil(Traced.Launch.Block.threads(), WarpSize)),
+          .ResidentBlocks = ResidentBlocks};
+}
+
+/// Known launches count together. Any one guess may be the truth, so the worst of those counts.
+class TimeRatio {
+public:
+  explicit TimeRatio(const Multiprocessor &Gpu) : Gpu(Gpu) {}
+
+  void add(const TracedScenario &Traced, const BlockWork &Old, const BlockWork &New) {
+    if (Traced.IsGuessed) {
+      Worst = std::max(Worst, Gpu.slotsFor(New) / Gpu.slotsFor(Old));
+    } else {
+      KnownBefore += Gpu.slotsFor(Old);
+      KnownAfter += Gpu.slotsFor(New);
+    }
+    // Blocks of one warp often come in grids so small that no other warp hides an instruction.
+    auto Alone = [&](const BlockWork &Work) {
+      return 1 + (Gpu.Costs.LoneInstruction * Work.Instructions) +
+             (Gpu.Costs.SlotsPerWavefront * Work.Wavefronts);
+    };
+    if (Old.Warps == 1 && Alone(New) > Alone(Old))
+      Worst = std::max(Worst, Alone(New) / Alone(Old));
+  }
+
+  double value() const { return std::max(Worst, KnownBefore > 0 ? KnownAfter / KnownBefore : 0); }
+
+private:
+  const Multiprocessor &Gpu;
+  double KnownBefore = 0, KnownAfter = 0, Worst = 0;
+};
+
 } // namespace
 
-double addedOperations(const TracedKernel &Measured, const Tracer &Rewritten, uint64_t StepLimit) {
-  double Added = 0;
+std::vector<double> addedOperations(const TracedKernel &Measured, const Tracer &Rewritten,
+                                    uint64_t StepLimit) {
+  std::vector<double> Added(Measured.Scenarios.size());
   // The two versions may be unrolled or cut short differently, so they compare per byte moved.
-  for (const auto &[Launch, Old] : Measured.Scenarios)
-    if (auto New = Rewritten.trace(Launch, {}, StepLimit); New && New->BytesMoved != 0)
-      Added += (double(New->Instructions) * double(Old.BytesMoved) / double(New->BytesMoved)) -
-               double(Old.Instructions);
+  for (auto [Own, Old] : llvm::zip(Added, Measured.Scenarios))
+    if (auto New = Rewritten.trace(Old.Launch, {}, StepLimit); New && New->BytesMoved != 0)
+      Own = std::max(0.0, (double(New->Instructions) * double(Old.Trace.BytesMoved) /
+                           double(New->BytesMoved)) -
+                              double(Old.Trace.Instructions));
   return Added;
 }
 
-Estimate estimate(const TracedKernel &Measured, const RegionLayouts &Layouts,
-                  double AddedOperations, const BuildPair &Built) {
-  const KernelResources &Old = Built.Old, &New = Built.New;
-  const FittedCosts &Costs = Built.Gpu->Costs;
-  Totals Before = totalsUnder(Measured, {}, true), After = totalsUnder(Measured, Layouts, true);
-  // A layout can allow a wide load that ptxas, seeing only the index arithmetic, no longer makes.
-  double MergedLoads = After.Loads;
-  bool MergesNone = New.LoadsPerByte * After.NarrowestLoad == 1;
-  if (MergesNone || New.LoadsPerByte * Before.Loads > LoadNoise * Old.LoadsPerByte * After.Loads)
-    After = totalsUnder(Measured, Layouts, /*KeepsMerges=*/false);
-
-  // The IR has each part of a wide load already, and the address for it, but not its slot.
-  double SplitLoads = std::max(MergedLoads - Before.Loads, 0.0);
+Estimate estimate(const TracedKernel &Measured, const KernelChange &Made, const BuildPair &Built) {
+  const Multiprocessor &Gpu = *Built.Gpu;
+  const FittedCosts &Costs = Gpu.Costs;
+  bool KeepsMerges = keepsMerges(Measured, Made, Built);
+  bool IsReordered =
+      Made.IsTyped && !Made.Layouts.empty() && Built.Old.Registers > Costs.ManyRegisters;
   // ptxas unrolls some loops by itself, which only the length of the code shows.
-  bool IsAtRisk =
-      Old.Registers > Costs.ManyRegisters && !Layouts.empty() && New.CodeBytes < 2 * Old.CodeBytes;
-  Estimate Result{.Utilization = MaxUtilization,
-                  .SavedWavefronts = Before.Wavefronts - After.Wavefronts,
-                  .AddedInstructions = (AddedOperations * Costs.SlotsPerOperation) + SplitLoads +
-                                       ((After.Loads - MergedLoads) * Costs.SlotsPerUnmergedLoad),
-                  .NeedsUnrolling = After.Loads > MergedLoads || IsAtRisk,
-                  .CouldDoBetter = After.Loads > MergedLoads};
-  KernelResources Leaner = New;
-  Leaner.Registers -= Leaner.Registers / 3;
-  double Busy = 1 + (Costs.SlotsPerWavefront * Before.Wavefronts), Global = 0;
-  for (const auto &[Launch, Trace] : Measured.Scenarios) {
-    Busy += double(Trace.Instructions);
-    Global += Costs.SlotsPerGlobalByte * double(Trace.GlobalBytes);
-    Result.CouldDoBetter |= utilization(*Built.Gpu, Leaner, Launch) >
-                            WorthwhileGain * utilization(*Built.Gpu, New, Launch);
-    if (double Utilized = utilization(*Built.Gpu, Old, Launch); Utilized > 0)
-      Result.Utilization =
-          std::min(Result.Utilization, utilization(*Built.Gpu, New, Launch) / Utilized);
+  bool IsAtRisk = IsReordered && Built.New.CodeBytes < 2 * Built.Old.CodeBytes;
+  Estimate Result;
+  TimeRatio AsBuilt(Gpu), AtSameOccupancy(Gpu), WithoutArithmetic(Gpu), WithFewerRegisters(Gpu);
+  for (auto [Traced, Operations] : llvm::zip(Measured.Scenarios, Made.AddedOperations)) {
+    auto BlocksWith = std::bind_front(residentBlocks, std::cref(Gpu), std::cref(Traced.Launch));
+    Totals After = totalsUnder(Traced, Made.Layouts, KeepsMerges);
+    double MergedLoads = totalsUnder(Traced, Made.Layouts).Loads;
+    const BlockWork Old = workOf(Traced, BlocksWith(Built.Old.Registers, Built.Old.SharedBytes));
+    BlockWork New = workOf(Traced, BlocksWith(Built.New.Registers, Built.New.SharedBytes));
+    New.Wavefronts = After.Wavefronts;
+    // The IR has each part of a wide load already, and the address for it, but not its slot.
+    New.Instructions += std::max(MergedLoads - totalsUnder(Traced, {}).Loads, 0.0);
+    WithoutArithmetic.add(Traced, Old, New);
+    New.Instructions += (Operations * Costs.SlotsPerOperation) +
+                        ((After.Loads - MergedLoads) * Costs.SlotsPerUnmergedLoad);
+    Result.SavedWavefronts += Old.Wavefronts - New.Wavefronts;
+    Result.AddedInstructions += New.Instructions - Old.Instructions;
+    Result.NeedsUnrolling |= After.Loads > MergedLoads || IsAtRisk;
+    Result.CouldDoBetter |= After.Loads > MergedLoads;
+
+    if (IsReordered)
+      New.Instructions += (IsAtRisk ? 1 : -1) * Costs.ScheduleShare * Old.Instructions;
+    AsBuilt.add(Traced, Old, New);
+    New.ResidentBlocks =
+        BlocksWith(Built.New.Registers - (Built.New.Registers / 3), Built.New.SharedBytes);
+    WithFewerRegisters.add(Traced, Old, New);
+    New.ResidentBlocks = Old.ResidentBlocks;
+    AtSameOccupancy.add(Traced, Old, New);
   }
-  double Risk = IsAtRisk ? Costs.ScheduleRisk * Busy : 0;
-  // Global memory works beside the multiprocessor, so the longer of the two sets most of the time.
-  auto TimeWith = [&](double Instructions) {
-    double Change = Risk + Instructions - (Costs.SlotsPerWavefront * Result.SavedWavefronts);
-    return std::hypot(std::max(Busy + Change, 1.0), Global) / std::hypot(Busy, Global);
-  };
-  Result.Time = TimeWith(Result.AddedInstructions);
-  Result.CouldDoBetter |= Result.Time > WorthwhileGain * TimeWith(SplitLoads);
+  Result.Time = AsBuilt.value();
+  Result.TimeAtSameOccupancy = AtSameOccupancy.value();
+  Result.CouldDoBetter |= Result.Time > WorthwhileGain * std::min(WithoutArithmetic.value(),
+                                                                  WithFewerRegisters.value());
   return Result;
+}
+
+double bestTime(const TracedKernel &Measured, llvm::ArrayRef<size_t> Regions,
+                const Multiprocessor &Gpu) {
+  unsigned StaticBytes = 0;
+  for (const Region &Each : Measured.Regions)
+    StaticBytes += Each.Bytes;
+  double Best = 1;
+  for (const TracedScenario &Traced : Measured.Scenarios) {
+    const BlockWork Old =
+        workOf(Traced, residentBlocks(Gpu, Traced.Launch, FewRegisters, StaticBytes));
+    BlockWork New = Old;
+    for (size_t Each : Regions)
+      New.Wavefronts -= double(costOf(Traced.Trace.Regions[Each].Accesses, Layout()).excess());
+    Best = std::min(Best, Gpu.slotsFor(New) / Gpu.slotsFor(Old));
+  }
+  return Best;
+}
+
+bool isClearGain(double Time, const Multiprocessor &Gpu) {
+  return Time * (1 + Gpu.Costs.Error) < 1;
 }
 
 } // namespace warpfit

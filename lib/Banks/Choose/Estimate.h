@@ -7,14 +7,19 @@
 
 namespace warpfit {
 
-/// The layout of each of a kernel's regions that changes.
-using RegionLayouts = std::map<size_t, Layout>;
+struct KernelChange {
+  /// The layout of each of the kernel's regions that changes.
+  std::map<size_t, Layout> Layouts;
+  /// Whether a type computes the addresses. Wider rows only change constants.
+  bool IsTyped = false;
+  /// The operations that the rewritten kernel runs beyond the original's, for each scenario.
+  std::vector<double> AddedOperations;
+};
 
+/// Times are against the original's.
 struct Estimate {
-  /// Against the original's, at the same occupancy.
   double Time = 1;
-  /// The share of its utilization that a multiprocessor keeps.
-  double Utilization = 1;
+  double TimeAtSameOccupancy = 1;
   double SavedWavefronts = 0;
   double AddedInstructions = 0;
   /// Whether ptxas missed wide loads, or the kernel has too few warps to hide a longer loop.
@@ -24,10 +29,16 @@ struct Estimate {
   bool CouldDoBetter = false;
 };
 
-/// The operations that the rewritten kernel runs beyond the original's, over all scenarios.
-double addedOperations(const TracedKernel &Measured, const Tracer &Rewritten, uint64_t StepLimit);
+std::vector<double> addedOperations(const TracedKernel &Measured, const Tracer &Rewritten,
+                                    uint64_t StepLimit);
 
-Estimate estimate(const TracedKernel &Measured, const RegionLayouts &Layouts,
-                  double AddedOperations, const BuildPair &Built);
+Estimate estimate(const TracedKernel &Measured, const KernelChange &Made, const BuildPair &Built);
+
+/// The time with no conflict left in these regions, at no cost. It needs no compile.
+double bestTime(const TracedKernel &Measured, llvm::ArrayRef<size_t> Regions,
+                const Multiprocessor &Gpu);
+
+/// Whether an estimated time is a gain beyond the estimate's error.
+bool isClearGain(double Time, const Multiprocessor &Gpu);
 
 } // namespace warpfit

@@ -1,6 +1,7 @@
 #include "Storable.h"
 
 #include "Rewrite/Swizzled.h"
+#include "Uses/Hidden.h"
 
 #include "warpfit/Layout/Search.h"
 
@@ -35,6 +36,10 @@ std::string whatForbidsStoring(const PassInput &Input, llvm::ArrayRef<Shortlist>
     if (const auto &Obstacle = Each.Obstacle ? Each.Obstacle : Each.TypeObstacle;
         Obstacle && Obstacle->Why != Reason::NoLayout)
       return Obstacle->withoutPlace();
+  if (auto Skipped = findSkippedUse(Input.Parsed, First, Owner.Found, Input.Parsed.log().Skipped))
+    return Skipped->withoutPlace();
+  if (std::optional<Refusal> Unseen = findUninstantiatedUse(Input.Parsed, Owner.Found))
+    return Unseen->withoutPlace();
   auto IsSubscript = [](const Change &Each) {
     return llvm::is_contained({ChangeKind::SplitIndex, ChangeKind::Member, ChangeKind::Measure},
                               Each.Kind);
@@ -45,11 +50,27 @@ std::string whatForbidsStoring(const PassInput &Input, llvm::ArrayRef<Shortlist>
              : "the code takes pointers into the array";
 }
 
+/// The proof has not seen such a use, and another flag may bring it to life.
+bool isInDeadBranch(const Unit &Parsed, const Occurrence<clang::Expr> &Use) {
+  const Body &Links = Parsed.index().bodyOf(*Use.Function);
+  for (const clang::Stmt *Inside = Use.Expression;
+       const clang::Stmt *Around = Links.parentOf(*Inside); Inside = Around)
+    if (const auto *Branch = llvm::dyn_cast<clang::IfStmt>(Around); Branch && Branch->getCond())
+      if (bool Holds = false;
+          Branch->getCond()->EvaluateAsBooleanCondition(Holds, Parsed.context()) &&
+          Inside == (Holds ? Branch->getElse() : Branch->getThen()))
+        return true;
+  return false;
+}
+
 /// What the text that gives `From` a layout gives to all lists. Empty if it does not suit one.
-Choice spread(llvm::ArrayRef<Shortlist> Lists, const Shortlist &From, const Layout &Arrangement) {
+Choice spread(const Unit &Parsed, llvm::ArrayRef<Shortlist> Lists, const Shortlist &From,
+              const Layout &Arrangement) {
   auto IsMeasured = [](const Change &Each) { return Each.Kind == ChangeKind::Measure; };
-  bool Widens = From.widens(Arrangement) && arrayOf(From).Strides.size() > 1 &&
-                llvm::none_of(From.Owner->Found.Changes, IsMeasured);
+  bool Widens =
+      From.widens(Arrangement) && arrayOf(From).Strides.size() > 1 &&
+      llvm::none_of(From.Owner->Found.Changes, IsMeasured) && From.Owner->Found.Measures.empty() &&
+      llvm::none_of(arrayOf(From).Roots, std::bind_front(isInDeadBranch, std::cref(Parsed)));
   Choice Layouts;
   for (const Shortlist &Each : Lists) {
     const SharedArray &Array = arrayOf(Each);
@@ -78,7 +99,7 @@ Storable storableOf(const PassInput &Input, llvm::ArrayRef<Shortlist> Lists) {
   Storable Found{{}, "no layout that suits the array can be written in a safe form"};
   for (const Shortlist &From : Lists)
     for (const Layout &Each : From.Candidates) {
-      Choice Layouts = spread(Lists, From, Each);
+      Choice Layouts = spread(Input.Parsed, Lists, From, Each);
       if (Layouts.empty() || llvm::is_contained(Found.Choices, Layouts))
         continue;
       if (llvm::Error Failure = checkEdits(Input, storedAssignmentOf(Lists, Layouts)))
@@ -147,6 +168,8 @@ void markStorable(const PassInput &Input, llvm::MutableArrayRef<Shortlist> Lists
   if (llvm::all_of(Lists, [](const Shortlist &Each) { return Each.Candidates.empty(); }))
     return;
   Storable Found = storableOf(Input, Lists);
+  bool MayPay = llvm::any_of(
+      Lists, [](const Shortlist &Each) { return !Each.Candidates.empty() && !Each.Futility; });
   for (auto [Number, List] : llvm::enumerate(Lists)) {
     for (const Choice &Each : Found.Choices)
       List.Storable.push_back(Each[Number]);
@@ -154,6 +177,9 @@ void markStorable(const PassInput &Input, llvm::MutableArrayRef<Shortlist> Lists
     if (Input.Stores) {
       List.Candidates = List.Storable;
       List.Obstacle.reset();
+      // One text serves all instantiations.
+      if (MayPay)
+        List.Futility.reset();
     }
   }
 }

@@ -4,10 +4,13 @@
 #include "warpfit/Frontend/HostValues.h"
 #include "warpfit/Frontend/Launch.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
+
 namespace warpfit {
 namespace {
 
 constexpr size_t MaxScenarios = 6;
+constexpr size_t MaxArgumentValues = 3;
 /// Many shapes are tried for an unknown one, so each gets a share of the steps.
 constexpr uint64_t AssumedShare = 4;
 
@@ -19,9 +22,37 @@ struct Sketch {
   auto operator<=>(const Sketch &) const = default;
 };
 
-std::optional<int64_t> onlyValue(const Unit &Parsed, const clang::Expr *Value) {
-  std::set<HostValue> Values = Value ? possibleValues(Parsed, *Value) : std::set<HostValue>();
-  return Values.size() == 1 ? Values.begin()->front() : std::nullopt;
+/// The known ones among the values that an argument is likely to have.
+std::vector<int64_t> knownValues(const Unit &Parsed, const clang::Expr *Value) {
+  std::vector<int64_t> Known;
+  for (const HostValue &Each :
+       Value ? possibleValues(Parsed, *Value, Coverage::Likely) : std::set<HostValue>())
+    if (!Each.front())
+      return {};
+    else
+      Known.push_back(*Each.front());
+  return Known;
+}
+
+/// Values mostly grow together, so the first scenario has the least of each, and the last the most.
+std::vector<Scenario> scenariosOf(const Unit &Parsed, const Launch &Made) {
+  std::vector<int64_t> Bytes = knownValues(Parsed, Made.DynamicBytes);
+  auto Arguments = llvm::map_to_vector(
+      Made.Arguments, [&](const clang::Expr *Each) { return knownValues(Parsed, Each); });
+  size_t Count = 1;
+  for (const std::vector<int64_t> &Each : Arguments)
+    Count = std::clamp(Each.size(), Count, MaxArgumentValues);
+  std::vector<Scenario> All(Count);
+  for (auto [Number, Own] : llvm::enumerate(All)) {
+    if (Bytes.size() == 1)
+      Own.DynamicBytes = Bytes.front();
+    for (const std::vector<int64_t> &Each : Arguments)
+      Own.Arguments.push_back(
+          Each.empty()
+              ? std::nullopt
+              : std::optional(Each[Number * (Each.size() - 1) / std::max<size_t>(Count - 1, 1)]));
+  }
+  return All;
 }
 
 std::set<Sketch> sketchLaunches(const Unit &Parsed, const Kernel &Subject) {
@@ -32,16 +63,14 @@ std::set<Sketch> sketchLaunches(const Unit &Parsed, const Kernel &Subject) {
 
   std::set<Sketch> Sketches;
   for (const Launch &Each : Launches) {
-    Scenario Rest{.DynamicBytes = onlyValue(Parsed, Each.DynamicBytes)};
-    for (const clang::Expr *Argument : Each.Arguments)
-      Rest.Arguments.push_back(onlyValue(Parsed, Argument));
     std::set<HostValue> Blocks = {HostValue{}};
     if (Stated)
       Blocks = {{Stated->Extents[0], Stated->Extents[1], Stated->Extents[2]}};
     else if (Each.Block)
-      Blocks = possibleValues(Parsed, *Each.Block);
-    for (const HostValue &Block : Blocks)
-      Sketches.insert({Block, Rest});
+      Blocks = possibleValues(Parsed, *Each.Block, Coverage::Likely);
+    for (const Scenario &Rest : scenariosOf(Parsed, Each))
+      for (const HostValue &Block : Blocks)
+        Sketches.insert({Block, Rest});
   }
   return Sketches;
 }
@@ -122,6 +151,7 @@ void traceLaunches(const PassInput &Input, const Tracer &Tracing, TracedKernel &
       Traced.push_back({Launch, std::move(*Trace)});
     }
     for (TracedScenario &Next : Traced) {
+      Next.IsGuessed = !IsKnown;
       if (!IsKnown && !llvm::is_contained(Measured.AssumedBlocks, Next.Launch.Block))
         Measured.AssumedBlocks.push_back(Next.Launch.Block);
       Measured.Scenarios.push_back(std::move(Next));

@@ -5,6 +5,8 @@
 
 #include "clang/AST/Attr.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace warpfit {
 namespace {
@@ -126,6 +128,28 @@ bool isReturned(const Unit &Parsed, const Reference &Use) {
          Use.Function->getReturnType()->isPointerType();
 }
 
+/// Types are told apart by their sizes, since not all of them can be spelled.
+std::string conditionFor(const Unit &Parsed, const FunctionDecl &Function) {
+  const FunctionTemplateDecl *Template = writtenFormOf(Function).getDescribedFunctionTemplate();
+  const TemplateArgumentList *Arguments = Function.getTemplateSpecializationArgs();
+  if (!Template || !Arguments)
+    return "";
+  SmallVector<std::string> Tests;
+  for (auto [Parameter, Given] :
+       llvm::zip(*Template->getTemplateParameters(), Arguments->asArray())) {
+    if (Parameter->getName().empty() || Parameter->isImplicit())
+      continue;
+    if (Given.getKind() == TemplateArgument::Integral)
+      Tests.push_back(llvm::formatv("int({0}) == {1}", Parameter->getName(),
+                                    Given.getAsIntegral().extOrTrunc(32).getSExtValue()));
+    else if (Given.getKind() == TemplateArgument::Type && Given.getAsType()->isObjectType() &&
+             !Given.getAsType()->isIncompleteType())
+      Tests.push_back(llvm::formatv("sizeof({0}) == {1}", Parameter->getName(),
+                                    sizeOf(Parsed, Given.getAsType())));
+  }
+  return Tests.empty() ? "true" : llvm::join(Tests, " && ");
+}
+
 void describeDynamic(const Unit &Parsed, const VarDecl &Variable, std::deque<SharedArray> &Arrays) {
   llvm::MapVector<const FunctionDecl *, std::vector<Occurrence<Expr>>> RootsByFunction;
   for (const Reference &Use : Parsed.index().referencesTo(Variable)) {
@@ -144,6 +168,7 @@ void describeDynamic(const Unit &Parsed, const VarDecl &Variable, std::deque<Sha
     // A helper's specializations may name the buffer differently, behind one call's text.
     auto [Path, Offset] = spanAt(Parsed, writtenFormOf(*Function).getLocation()).identity();
     Array.Text = {Path, Offset, ""};
+    Array.Sizes.Instantiation = conditionFor(Parsed, *Function);
     Array.Roots = std::move(Roots);
     Array.Users = {Function};
     Arrays.push_back(std::move(Array));

@@ -23,6 +23,9 @@ struct Shape {
   unsigned Row = 0;
   unsigned Total = 0;
 
+  /// For dynamic memory in a function template, a C++ condition that holds in this instantiation.
+  std::string Instantiation;
+
   auto operator<=>(const Shape &) const = default;
 };
 

@@ -11,6 +11,8 @@ namespace warpfit {
 struct TracedScenario {
   Scenario Launch;
   KernelTrace Trace;
+  /// Whether the block's shape stands in for one that is not known.
+  bool IsGuessed = false;
 };
 
 struct TracedKernel {

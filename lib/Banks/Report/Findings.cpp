@@ -1,6 +1,7 @@
 #include "Findings.h"
 
 #include "Choose/Storable.h"
+#include "Choose/Worth.h"
 
 #include "warpfit/Banks/Banks.h"
 
@@ -68,14 +69,14 @@ bool allowsAdvice(const Shortlist &List, const Refusal &Cause) {
 
 } // namespace
 
-Finding findingOf(const Unit &Parsed, const Shortlist &List, const Decision &Made,
+Finding findingOf(const PassInput &Input, const Shortlist &List, const Decision &Made,
                   const Instance &Seen) {
   const TracedKernel &Measured = *Seen.Kernel;
   auto Own = std::make_shared<BankDetail>();
   Finding Found{.FoundBy = &BanksPass,
                 .Name = Seen.array().Name,
                 .Kernel = Measured.Subject->Name,
-                .Where = Parsed.locate(Seen.array().Variable->getLocation()),
+                .Where = Input.Parsed.locate(Seen.array().Variable->getLocation()),
                 .Details = Own};
   if (Measured.Scenarios.empty() && Measured.Blocked) {
     Found.decline(*Measured.Blocked);
@@ -91,7 +92,10 @@ Finding findingOf(const Unit &Parsed, const Shortlist &List, const Decision &Mad
     Own->HasUntracedAccesses |= Each.Trace.Regions[Seen.Region].HasUntracedAccesses;
 
   Own->IsDictated = List.IsDictated;
-  Found.IsOutgrown = Before.excess() > 0 && isOutgrown(List);
+  Own->IsMinor =
+      Before.excess() > 0 && Made.Chosen.isPlain() && !List.IsDictated && isMinor(Input, Seen);
+  bool Conflicts = Before.excess() > 0 && !Own->IsMinor;
+  Found.IsOutgrown = Conflicts && isOutgrown(List);
   Layout Shown = Made.Chosen;
   if (!Shown.isPlain()) {
     Found.Outcome = Status::Fixable;
@@ -99,7 +103,7 @@ Finding findingOf(const Unit &Parsed, const Shortlist &List, const Decision &Mad
     for (const Layout &Each : List.Storable)
       Own->Storable.push_back(remedyOf(Seen, List, Each));
   } else if (Made.Declined && (Found.IsOutgrown || !Seen.array().Stored) &&
-             (Before.excess() > 0 || List.IsDictated)) {
+             (Conflicts || List.IsDictated)) {
     Found.decline(*Made.Declined);
     if (allowsAdvice(List, *Made.Declined))
       Shown = List.Candidates.front();

@@ -5,7 +5,7 @@
 
 namespace warpfit {
 
-Finding findingOf(const Unit &Parsed, const Shortlist &List, const Decision &Made,
+Finding findingOf(const PassInput &Input, const Shortlist &List, const Decision &Made,
                   const Instance &Seen);
 
 } // namespace warpfit

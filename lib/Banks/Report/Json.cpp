@@ -89,6 +89,8 @@ void BankDetail::writeJson(llvm::json::OStream &Json) const {
     Json.attribute("assumed_blocks", llvm::json::Array(AssumedBlocks));
   if (HasUntracedAccesses)
     Json.attribute("untraced_accesses", true);
+  if (IsMinor)
+    Json.attribute("minor", true);
 }
 
 static bool fromJSON(const Value &Json, WavefrontCounts &Read, Path At) {
@@ -169,7 +171,8 @@ std::shared_ptr<const Detail> BankDetail::read(const Value &Json, Path At) {
       !Fields.mapOptional("storable", Read->Storable) ||
       !Fields.mapOptional("accesses", Read->Accesses) ||
       !Fields.mapOptional("assumed_blocks", Read->AssumedBlocks) ||
-      !Fields.mapOptional("untraced_accesses", Read->HasUntracedAccesses))
+      !Fields.mapOptional("untraced_accesses", Read->HasUntracedAccesses) ||
+      !Fields.mapOptional("minor", Read->IsMinor))
     return nullptr;
   if (First)
     Read->Layouts.insert(Read->Layouts.begin(), *First);

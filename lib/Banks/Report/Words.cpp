@@ -33,6 +33,10 @@ std::vector<Remark> BankDetail::remarks(const Finding &Found) const {
                                    Found.Declined ? "keeps its layout" : "takes a new layout"));
   if (!Layouts.empty() && Wavefronts)
     All.emplace_back(Found.Where, gainOf(Found, Layouts.front(), Wavefronts->Before));
+  if (const std::optional<Trial> &Tried = Layouts.empty() ? std::nullopt : Layouts.front().Tried;
+      Tried && Tried->Veto.empty())
+    All.back().Text +=
+        llvm::formatv("; the kernel takes an estimated {0:P0} of its time", Tried->Time);
   if (!AssumedBlocks.empty())
     All.emplace_back(Found.Where, "assuming blocks of " + llvm::join(AssumedBlocks, " or ") +
                                       "; say otherwise with '// warpfit: block(x, y, z)'");
@@ -69,7 +73,7 @@ std::string BankDetail::describe(const Finding &Found, const AccessSite &Site) c
 std::vector<AccessNote> BankDetail::accesses(const Finding &Found) const {
   std::vector<AccessNote> Notes;
   for (const AccessSite &Each : Accesses) {
-    Notes.emplace_back(Each.Where, Each.Excess > 0, Each.Degree,
+    Notes.emplace_back(Each.Where, Each.Excess > 0 && !IsMinor, Each.Degree,
                        headlineOf(Found, Each.Degree, Each.Writes), describe(Found, Each));
     if (Each.Map)
       Notes.back().Draw = std::bind_front(drawBankMap, *Each.Map);
@@ -78,7 +82,9 @@ std::vector<AccessNote> BankDetail::accesses(const Finding &Found) const {
 }
 
 llvm::StringRef BankDetail::caveat() const {
-  return HasUntracedAccesses ? "Some addresses come from run-time data, and are not counted." : "";
+  if (HasUntracedAccesses)
+    return "Some addresses come from run-time data, and are not counted.";
+  return IsMinor ? "Its conflicts cost too little time to matter." : "";
 }
 
 std::string BankDetail::standingOf(const Finding &Found, const Remedy &Subject) const {

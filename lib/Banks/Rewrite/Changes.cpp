@@ -2,6 +2,8 @@
 #include "Rewrite.h"
 #include "Uses/Walk.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include "llvm/Support/FormatVariadic.h"
 
 namespace warpfit {
@@ -45,6 +47,27 @@ public:
       break;
     case ChangeKind::Cast:
       recast(cast<ExplicitCastExpr>(Node));
+      break;
+    case ChangeKind::Untype:
+      untype(cast<ImplicitCastExpr>(Node));
+      break;
+    case ChangeKind::DropAddressOf:
+      Edits.replace(span(Node.getBeginLoc()), "");
+      break;
+    case ChangeKind::ToNumber:
+      Edits.replace(span(*cast<CallExpr>(Node).getCallee()), "warpfit::cast<const char *>");
+      break;
+    case ChangeKind::DropCast:
+      dropCast(cast<ExplicitCastExpr>(Node));
+      break;
+    case ChangeKind::FromNumber:
+      Edits.wrap(span(Node),
+                 "warpfit::number<" +
+                     Node.getType().getCanonicalType().getUnqualifiedType().getAsString() + ">(",
+                 ")");
+      break;
+    case ChangeKind::Output:
+      output(cast<ParmVarDecl>(*Needed.Variable));
       break;
     case ChangeKind::Member:
       member(cast<MemberExpr>(Node));
@@ -117,9 +140,10 @@ private:
   std::string layoutInScope(const VarDecl &Variable) {
     if (!Needed.Path.empty())
       return layoutParameter(Parsed, Needed.Path.back().Parameter->getFunctionScopeIndex());
-    if (!Assigned.isByShape())
-      return Array.Kind == Storage::Dynamic ? "warpfit::Dynamic<" + Assigned.spelling() + ">"
-                                            : Assigned.spelling();
+    if (!Assigned.isByShape() || Assigned.isByInstantiation())
+      return Array.Kind == Storage::Dynamic
+                 ? "warpfit::InDynamicMemory<" + Assigned.spelling() + ">"
+                 : Assigned.spelling();
     if (Array.Kind != Storage::Declared)
       fail(refuse(Parsed.refusal(Reason::Declaration, quoted(Variable), Variable.getLocation())));
     return "typename decltype(" + Array.Name + ")::Layout";
@@ -133,13 +157,16 @@ private:
       Start = nullptr;
     std::string Spelling = "auto";
     if (!Start && !Type.IsDeduced)
-      Spelling = "warpfit::Ptr<" + Type.pointee() + ", " + layoutInScope(Variable) + ">";
+      Spelling = "warpfit::Ptr<" + Type.itemFor(Variable) + ", " + layoutInScope(Variable) + ">";
 
     // `auto` would drop the qualifiers that the variable adds.
     const auto *Added = dyn_cast_or_null<ImplicitCastExpr>(Start);
     if (Added && Added->getCastKind() == CK_NoOp && Added->getType()->isPointerType() &&
-        !Type.IsDeduced && Type.Bounds.size() == 1)
-      Edits.wrap(span(*Start), "warpfit::cast<" + Type.Element + " *>(", ")");
+        !Type.IsDeduced && !Type.Bounds.empty())
+      Edits.wrap(span(*Start),
+                 "warpfit::cast<" + Type.Element + (Type.Bounds.size() == 1 ? " *" : " (*)") +
+                     llvm::join(llvm::drop_begin(Type.Bounds), "") + ">(",
+                 ")");
     else if (Added && StringRef(Type.Element).contains("volatile") &&
              Added->getCastKind() == CK_NoOp)
       fail(refuse(Parsed.refusal(Reason::Declaration, quoted(Variable), Variable.getLocation())));
@@ -148,6 +175,35 @@ private:
     const Stmt *Statement = Start ? Links.parentOf(*Start) : nullptr;
     bool InLoopHead = Statement && isa_and_nonnull<ForStmt>(Links.parentOf(*Statement));
     fail(Within.Types.retype(Parsed, Variable, Spelling, InLoopHead));
+  }
+
+  void output(const ParmVarDecl &Parameter) {
+    bool IsReference = Parameter.getType()->isReferenceType();
+    for (const FunctionDecl *Each : writtenFormOf(*Needed.Function).redecls()) {
+      const ParmVarDecl &Own = *Each->getParamDecl(Parameter.getFunctionScopeIndex());
+      WrittenType Type = unwrap(WrittenType::of(Parsed, Own));
+      if (!IsReference && !Type.Bounds.empty())
+        Type.Bounds.erase(Type.Bounds.begin());
+      fail(Within.Types.retype(Parsed, Own,
+                               "warpfit::Ptr<" + Type.pointee() + ", " + layoutInScope(Own) +
+                                   (IsReference ? "> &" : "> *")));
+    }
+  }
+
+  void untype(const ImplicitCastExpr &Cast) {
+    Edits.wrap(span(Cast),
+               "warpfit::cast<" +
+                   Cast.getType().getCanonicalType().getUnqualifiedType().getAsString() + ">(",
+               ")");
+  }
+
+  void dropCast(const ExplicitCastExpr &Cast) {
+    const auto *Plain = dyn_cast<CStyleCastExpr>(&Cast);
+    const auto *Named = dyn_cast<CXXNamedCastExpr>(&Cast);
+    SourceLocation End = Cast.getTypeInfoAsWritten()->getTypeLoc().getEndLoc();
+    if (Plain || Named)
+      End = Plain ? Plain->getRParenLoc() : Named->getAngleBrackets().getEnd();
+    Edits.replace(span({Cast.getBeginLoc(), End}), "");
   }
 
   void addressOf(const UnaryOperator &Address) {

@@ -42,12 +42,9 @@ private:
         return Type.takeError();
       if (Type->IsDeduced)
         continue;
-      std::string Pointee = Type->Bounds.empty()
-                                ? "std::remove_pointer_t<std::decay_t<" + Type->Element + ">>"
-                                : Type->pointee();
       Layouts.push_back("class " + layoutParameter(Parsed, Number));
       if (llvm::Error Failure = Types.retype(Parsed, Parameter,
-                                             "warpfit::Ptr<" + Pointee + ", " +
+                                             "warpfit::Ptr<" + Type->itemFor(Parameter) + ", " +
                                                  layoutParameter(Parsed, Number) + ">"))
         return Failure;
     }

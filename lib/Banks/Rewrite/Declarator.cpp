@@ -130,6 +130,14 @@ std::string WrittenType::pointee() const {
   return Element + llvm::join(llvm::drop_begin(Bounds), "");
 }
 
+std::string WrittenType::itemFor(const VarDecl &Variable) const {
+  QualType Type = Variable.getType();
+  if (Type->isIntegerType() || Type->isVoidPointerType())
+    return Type->isIntegerType() || Type->getPointeeType().isConstQualified() ? "const char"
+                                                                              : "char";
+  return Bounds.empty() ? "std::remove_pointer_t<std::decay_t<" + Element + ">>" : pointee();
+}
+
 llvm::Expected<WrittenType> WrittenType::of(const Unit &Parsed, const VarDecl &Variable) {
   llvm::Expected<Pieces> Parts = piecesOf(Parsed, Variable);
   if (!Parts)

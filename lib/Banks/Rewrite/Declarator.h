@@ -22,6 +22,9 @@ struct WrittenType {
   /// What a subscript gives.
   std::string pointee() const;
 
+  /// What the `warpfit::Ptr` that replaces it points to. A number or a `void *` counts bytes.
+  std::string itemFor(const clang::VarDecl &Variable) const;
+
   static llvm::Expected<WrittenType> of(const Unit &Parsed, const clang::VarDecl &Variable);
 };
 

@@ -19,8 +19,6 @@ constexpr int64_t MaxFactor = 1 << 20;
 struct Sum {
   /// The value is null in a constant term.
   SmallVector<std::pair<const Expr *, int64_t>> Terms;
-  /// The variables whose initializers stand in for them.
-  SmallVector<const VarDecl *> Replaced;
 };
 
 class Reader {
@@ -74,11 +72,8 @@ private:
   }
 
   Sum partsOf(const Expr &Value, int64_t Factor, unsigned Depth) const {
-    if (const VarDecl *Variable = namedValue(Value)) {
-      Sum Own = read(*Variable->getInit(), Factor, Depth);
-      Own.Replaced.push_back(Variable);
-      return Own;
-    }
+    if (const VarDecl *Variable = namedValue(Value))
+      return read(*Variable->getInit(), Factor, Depth);
     const auto *Operation = dyn_cast<BinaryOperator>(&Value);
     if (!Operation)
       return {};
@@ -87,7 +82,6 @@ private:
       Sum Own = read(Left, Factor, Depth);
       Sum Other = read(Right, Operation->getOpcode() == BO_Add ? Factor : -Factor, Depth);
       llvm::append_range(Own.Terms, Other.Terms);
-      llvm::append_range(Own.Replaced, Other.Replaced);
       return Own;
     }
     std::optional<int64_t> First = constant(Left), Second = constant(Right);
@@ -140,10 +134,8 @@ std::string indexFor(const Unit &Parsed, const Expr &Index, int64_t Width, int64
                           Joined(Column))
                 .str()
           : llvm::formatv("({0}) * {1} + ({2})", Joined(Row), Width + Pad, Joined(Column)).str();
-  // nvcc warns of a variable that nothing names.
-  for (const VarDecl *Each : Parts.Replaced)
-    Text.insert(0, "(void)" + Each->getNameAsString() + ", ");
-  return "(" + Text + ")";
+  // nvcc would warn of the variables and constants that only the old index names.
+  return "(false ? int(" + printed(Parsed, Index) + ") : " + Text + ")";
 }
 
 } // namespace

@@ -62,6 +62,12 @@ llvm::Error addAssignment(const Unit &Parsed, const Assignment &Assigned, Scope 
     if (Array->Kind == Storage::Declared)
       if (llvm::Error Failure = redeclare(Parsed, Assigned, *Array->Variable, Source))
         return Failure;
+  for (SourceLocation At : Assigned.Found->Measures) {
+    llvm::Expected<Span> Name = spanOf(Parsed, At, Assigned.Arrays.front()->quotedName());
+    if (!Name)
+      return Name.takeError();
+    Source.Edits.wrap(*Name, "warpfit::AsDeclared<decltype(", ")>");
+  }
   for (const Change &Needed : llvm::concat<const Change>(Assigned.Found->Changes, Assigned.Loops)) {
     llvm::Expected<Scope *> Within = scopeOf(Parsed, Needed.Path, Source);
     if (!Within)
@@ -75,13 +81,21 @@ llvm::Error addAssignment(const Unit &Parsed, const Assignment &Assigned, Scope 
 } // namespace
 
 std::string Assignment::spelling() const {
+  auto Own = [&](const Shape &Sizes) {
+    std::string Type = Layouts.at(Sizes).spelling();
+    return WholeLines.contains(Sizes) ? "warpfit::Whole<" + Type + ">" : Type;
+  };
   if (!isByShape())
-    return Layouts.begin()->second.spelling();
+    return Own(Shape());
   SmallVector<std::string> Cases;
   for (const auto &[Sizes, Arrangement] : Layouts)
     if (!Arrangement.isPlain())
-      Cases.push_back(llvm::formatv("warpfit::When<{0}, {1}, {2}, {3}>", Sizes.Element, Sizes.Row,
-                                    Sizes.Total, Arrangement.spelling()));
+      Cases.push_back(
+          isByInstantiation()
+              ? llvm::formatv("warpfit::If<({0}), {1}>", Sizes.Instantiation, Own(Sizes)).str()
+              : llvm::formatv("warpfit::When<{0}, {1}, {2}, {3}>", Sizes.Element, Sizes.Row,
+                              Sizes.Total, Own(Sizes))
+                    .str());
   return "warpfit::ByShape<" + llvm::join(Cases, ", ") + ">";
 }
 

@@ -24,6 +24,8 @@ struct Assignment {
   llvm::ArrayRef<Change> Loops;
   /// With one entry for the empty shape, that layout serves every shape.
   std::map<Shape, Layout> Layouts;
+  /// The shapes of dynamic memory that every known launch sizes in whole lines.
+  std::set<Shape> WholeLines;
   bool SplitsStructs = false;
   Spelling Written = Spelling::Typed;
   /// The subscripts of a widened flat array that may leave their rows.
@@ -34,6 +36,7 @@ struct Assignment {
     SplitsStructs |= OfShape.splitsStructs(Arrangement);
   }
   bool isByShape() const { return !Layouts.contains(Shape()); }
+  bool isByInstantiation() const { return !Layouts.begin()->first.Instantiation.empty(); }
   /// The layout argument of `warpfit::Array` and its kin.
   std::string spelling() const;
 };

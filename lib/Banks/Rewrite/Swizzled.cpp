@@ -28,12 +28,11 @@ llvm::Error redeclare(const Unit &Parsed, const SharedArray &Array, const Layout
                       EditSet &Edits) {
   const VarDecl &Variable = *Array.Variable;
   QualType Element = Parsed.context().getBaseElementType(Variable.getType());
-  const RecordDecl *Record = Element->getAsRecordDecl();
   SourceLocation Start = Variable.getTypeSpecStartLoc(), End = Variable.getEndLoc();
   Refusal Unsupported =
       Parsed.refusal(Reason::Declaration, Array.quotedName(), Variable.getLocation());
   if (Element.hasQualifiers() || Variable.getLocation().isMacroID() || End.isMacroID() ||
-      (Record && !Parsed.sources().isInSystemHeader(Record->getLocation())) ||
+      !Element->isScalarType() ||
       llvm::any_of(llvm::drop_end(Array.Strides), [](unsigned Each) { return Each < ShortestRow; }))
     return refuse(Unsupported);
 
@@ -78,14 +77,11 @@ llvm::Expected<bool> isWritten(const Unit &Parsed, Use At) {
     At = At.at(Next);
   }
   Consumer To = consumerOf(Parsed, At);
-  const auto *Overloaded = To.as<CXXOperatorCallExpr>();
-  if (To.modifies() ||
-      (Overloaded && Overloaded->isAssignmentOp() && Overloaded->getArg(0) == To.Operand))
+  if (To.modifies())
     return true;
-  while (To.as<MemberExpr>() || To.passesThrough())
+  while (To.passesThrough())
     To = consumerOf(Parsed, At.at(To.expression()));
-  if (To.isCast(CK_LValueToRValue) || To.as<CXXMemberCallExpr>() ||
-      (To.Callee && To.Operand->getType().isConstQualified()))
+  if (To.isCast(CK_LValueToRValue) || (To.Callee && To.Operand->getType().isConstQualified()))
     return false;
   return Refuse("taken to an element");
 }

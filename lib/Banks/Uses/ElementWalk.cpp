@@ -305,7 +305,9 @@ Uses followElement(const Unit &Parsed, const SharedArray &Array, const Use &Lval
 }
 
 Uses followAddress(const Unit &Parsed, const SharedArray &Array, const Use &Address) {
-  ElementWalk Walk(Parsed, Array, Address.Node->getType()->getPointeeType());
+  QualType Type = Address.Node->getType();
+  ElementWalk Walk(Parsed, Array,
+                   Type->isPointerType() ? Type->getPointeeType() : Parsed.context().CharTy);
   Walk.address(Address);
   return Walk.take();
 }

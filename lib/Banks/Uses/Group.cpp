@@ -12,7 +12,11 @@ Cost Instance::costUnder(const Layout &Arrangement) const {
 }
 
 /// Choosing by shape is safe only where one declaration makes the choice for all pointers.
-static bool choosesByShape(llvm::ArrayRef<const SharedArray *> Arrays) {
+static bool choosesByShape(const Group &Owner) {
+  llvm::ArrayRef<const SharedArray *> Arrays = Owner.Arrays;
+  if (llvm::is_contained(llvm::map_range(Owner.Found.Changes, std::mem_fn(&Change::Kind)),
+                         ChangeKind::Output))
+    return false;
   const SharedArray &First = *Arrays.front();
   auto SameText = [&](const SharedArray *Each) { return Each->Text == First.Text; };
   auto SameShape = [&](const SharedArray *Each) { return Each->Sizes == First.Sizes; };
@@ -68,7 +72,7 @@ std::deque<Group> formGroups(const Unit &Parsed, const std::deque<SharedArray> &
     for (size_t Region = 0; Region < Measured.Regions.size(); ++Region) {
       Instance Seen{&Measured, Region};
       Group &Owner = *ByLeader[Classes.getLeaderValue(&Seen.array())];
-      Shape Sizes = choosesByShape(Owner.Arrays) ? Seen.array().Sizes : Shape();
+      Shape Sizes = choosesByShape(Owner) ? Seen.array().Sizes : Shape();
       auto Existing =
           llvm::find_if(Owner.Subgroups, [&](const Subgroup &Each) { return Each.Sizes == Sizes; });
       (Existing == Owner.Subgroups.end() ? Owner.Subgroups.emplace_back(Sizes) : *Existing)

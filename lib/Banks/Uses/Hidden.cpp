@@ -1,5 +1,7 @@
 #include "Hidden.h"
 
+#include "warpfit/Edit/Span.h"
+#include "warpfit/Frontend/Branches.h"
 #include "warpfit/Frontend/Tokens.h"
 
 #include "clang/AST/ASTLambda.h"
@@ -9,18 +11,6 @@ namespace warpfit {
 namespace {
 
 using namespace clang;
-
-std::optional<Refusal> findUninstantiatedUse(const Unit &Parsed, const Uses &Found) {
-  llvm::DenseSet<SourceLocation> Seen;
-  for (const VarDecl *Variable : Found.Variables)
-    for (const Reference &Use : Parsed.index().referencesTo(*Variable))
-      Seen.insert(Use.Expression->getLocation());
-  for (const VarDecl *Variable : Found.Variables)
-    for (SourceLocation Mention : Parsed.index().mentionsOf(*Variable))
-      if (!Seen.contains(Mention))
-        return Parsed.refusal(Reason::Unseen, quoted(*Variable), Mention);
-  return std::nullopt;
-}
 
 /// The macros that a skipped branch defines, each with whether its text can take an address.
 SmallVector<std::pair<StringRef, bool>> macrosDefinedIn(const Unit &Parsed, SourceRange Skipped) {
@@ -66,6 +56,13 @@ bool reaches(const Unit &Parsed, SourceRange Skipped, const Uses &Found, bool Is
 std::optional<SourceLocation> findDroppedName(const Unit &Parsed, const VarDecl &Variable,
                                               const FunctionDecl &Function) {
   const SourceManager &Sources = Parsed.sources();
+  // Another variable may have the same name.
+  std::vector<SourceLocation> Names = Parsed.index().mentionsOf(Variable);
+  forEachStatement(*writtenFormOf(Function).getBody(), [&](const Stmt &Each) {
+    if (const auto *Name = dyn_cast<DeclRefExpr>(&Each);
+        Name && Name->getDecl()->getDeclName() == Variable.getDeclName())
+      Names.push_back(Name->getLocation());
+  });
   for (const Token &Each :
        writtenTokens(Parsed, expandedRange(Parsed, writtenFormOf(Function).getSourceRange()))) {
     SourceLocation At = Each.getLocation();
@@ -79,8 +76,7 @@ std::optional<SourceLocation> findDroppedName(const Unit &Parsed, const VarDecl 
                        ? Sources.getMacroArgExpandedLocation(At) != At
                        : namesIn(Parsed, {At, Each.getEndLoc()}, /*ExpandsLibraries=*/false)
                              .contains(Variable.getName());
-    if (CanName && !IsHere(Variable.getLocation()) &&
-        llvm::none_of(Parsed.index().mentionsOf(Variable), IsHere))
+    if (CanName && !IsHere(Variable.getLocation()) && llvm::none_of(Names, IsHere))
       return At;
   }
   return std::nullopt;
@@ -119,17 +115,48 @@ std::optional<Refusal> findForeignUse(const Unit &Parsed, const SharedArray &Arr
 
 } // namespace
 
+std::optional<Refusal> findUninstantiatedUse(const Unit &Parsed, const Uses &Found) {
+  llvm::DenseSet<SourceLocation> Seen(llvm::from_range, Found.Measures);
+  for (const VarDecl *Variable : Found.Variables)
+    for (const Reference &Use : Parsed.index().referencesTo(*Variable))
+      Seen.insert(Use.Expression->getLocation());
+  for (const VarDecl *Variable : Found.Variables)
+    for (SourceLocation Mention : Parsed.index().mentionsOf(*Variable))
+      if (!Seen.contains(Mention))
+        return Parsed.refusal(Reason::Unseen, quoted(*Variable), Mention);
+  return std::nullopt;
+}
+
+std::vector<SourceLocation> measuresOutsideCode(const Unit &Parsed, const VarDecl &Variable) {
+  std::vector<SourceLocation> Measures;
+  for (SourceLocation Mention : Parsed.index().mentionsOf(Variable)) {
+    Span Name = spanAt(Parsed, Mention);
+    StringRef Before = Name.Bytes.take_front(Name.Begin).rtrim("(* \t\r\n");
+    auto IsHere = [&](const Reference &Use) { return Use.Expression->getLocation() == Mention; };
+    if ((Before.ends_with("sizeof") || Before.ends_with("decltype")) &&
+        llvm::none_of(Parsed.index().referencesTo(Variable), IsHere))
+      Measures.push_back(Mention);
+  }
+  return Measures;
+}
+
+std::optional<Refusal> findSkippedUse(const Unit &Parsed, const SharedArray &Array,
+                                      const Uses &Found, ArrayRef<SourceRange> Branches) {
+  for (SourceRange Skipped : Branches)
+    if (reaches(Parsed, Skipped, Found, Array.Kind == Storage::Dynamic))
+      return Parsed.refusal(Reason::Skipped, Array.quotedName(), Skipped.getBegin());
+  return std::nullopt;
+}
+
 std::optional<Refusal> findHiddenUse(const Unit &Parsed, ArrayRef<const SharedArray *> Arrays,
                                      const Uses &Found) {
-  if (std::optional<Refusal> Unseen = findUninstantiatedUse(Parsed, Found))
-    return Unseen;
   for (const SharedArray *Array : Arrays)
     if (std::optional<Refusal> Foreign = findForeignUse(Parsed, *Array))
       return Foreign;
   const SharedArray &First = *Arrays.front();
-  for (SourceRange Skipped : Parsed.log().Skipped)
-    if (reaches(Parsed, Skipped, Found, First.Kind == Storage::Dynamic))
-      return Parsed.refusal(Reason::Skipped, First.quotedName(), Skipped.getBegin());
+  if (findSkippedUse(Parsed, First, Found, Parsed.log().Skipped))
+    if (auto Skipped = findSkippedUse(Parsed, First, Found, openBranches(Parsed)))
+      return Skipped;
   // In a later build for another GPU, only a changed type would keep such a use from going wrong.
   if (Parsed.job().Targets.size() > 1 || First.Kind != Storage::Declared)
     for (const VarDecl *Variable : Found.Variables)

@@ -1,5 +1,8 @@
 // Follows an array from its roots through the expressions that become a `warpfit::Ptr`.
+#include "Hidden.h"
 #include "Walk.h"
+
+#include "warpfit/Gpu/Assembly.h"
 
 #include "clang/AST/ASTLambda.h"
 
@@ -11,6 +14,35 @@ using namespace clang;
 constexpr size_t MaxCallDepth = 8;
 /// Stands for an object that may start anywhere, which no layout keeps whole.
 constexpr Object Unaligned = {UINT_MAX, 1};
+
+/// Whether a function only gives a pointer's address in shared memory, as a number.
+bool givesSharedAddress(const Unit &Parsed, const FunctionDecl &Function) {
+  auto IsBuiltIn = [](const FunctionDecl *Each) {
+    return Each && Each->getIdentifier() &&
+           llvm::is_contained({"__cvta_generic_to_shared", "__nvvm_get_smem_pointer"},
+                              Each->getName());
+  };
+  bool Converts = IsBuiltIn(&Function);
+  if (Function.getNumParams() == 1 && Function.getReturnType()->isIntegerType() &&
+      isFollowable(Parsed, Function))
+    forEachStatement(*Function.getBody(), [&](const Stmt &Each) {
+      if (const auto *Call = dyn_cast<CallExpr>(&Each))
+        Converts |= IsBuiltIn(Call->getDirectCallee());
+      else if (const auto *Assembly = dyn_cast<GCCAsmStmt>(&Each))
+        Converts |= convertsAddress(Assembly->generateAsmString(Parsed.context()));
+    });
+  return Converts;
+}
+
+/// The parameter that `Target` assigns through, as `*out` or as a reference. Null if there is none.
+const ParmVarDecl *outputIn(const Expr &Target) {
+  const auto *Through = dyn_cast<UnaryOperator>(Target.IgnoreParens());
+  bool IsPointer = Through && Through->getOpcode() == UO_Deref;
+  const auto *Name =
+      dyn_cast<DeclRefExpr>((IsPointer ? Through->getSubExpr() : &Target)->IgnoreParenImpCasts());
+  const auto *Parameter = Name ? dyn_cast<ParmVarDecl>(Name->getDecl()) : nullptr;
+  return Parameter && IsPointer != Parameter->getType()->isReferenceType() ? Parameter : nullptr;
+}
 
 class PointerWalk {
 public:
@@ -78,6 +110,10 @@ private:
       change(ChangeKind::AddressOf, Next);
       return pointer(Next);
     }
+    if (To.isUnary(UO_AddrOf) && consumerOf(Parsed, Next).as<ExplicitCastExpr>()) {
+      change(ChangeKind::DropAddressOf, Next);
+      return pointer(Next);
+    }
     if (To.Variable)
       return alias(*To.Variable, From);
     if (To.Callee)
@@ -87,6 +123,8 @@ private:
   }
 
   void pointer(const Use &From) {
+    if (From.Node->getType()->isIntegerType())
+      return number(From);
     Consumer To = consumerOf(Parsed, From);
     Use Next = From.at(To.expression());
     const auto *Subscript = To.as<ArraySubscriptExpr>();
@@ -101,6 +139,10 @@ private:
       alias(*To.Variable, From);
       return Binary ? variable(Next) : void();
     }
+    if (const ParmVarDecl *Output =
+            Binary && Binary->getOpcode() == BO_Assign ? outputIn(*Binary->getLHS()) : nullptr;
+        Output && From.Path.empty())
+      return handOut(*Output, From);
     if (To.passesThrough() || (Binary && (Binary->isAdditiveOp() || Binary->isComparisonOp()))) {
       mayMergeAt(To.Parent, From);
       return Next.Node->getType()->isPointerType() ? pointer(Next) : void();
@@ -113,6 +155,8 @@ private:
     }
 
     Uses Plain = followAddress(Parsed, Array, From);
+    if (Plain.Blocked && keepsLayoutUntyped(From, To))
+      return;
     if (Plain.Blocked && To.Callee && isFollowable(Parsed, *To.Callee))
       return pass(From, To);
     change(ChangeKind::Unwrap, From);
@@ -121,6 +165,79 @@ private:
     if (From.Node->getType()->getPointeeType()->isArrayType() && !Plain.Blocked)
       block(Reason::Escapes, "taken to a whole array", From);
     Found.merge(Plain);
+  }
+
+  /// Follows a pointer that loses its type. Returns whether it does.
+  bool keepsLayoutUntyped(const Use &From, const Consumer &To) {
+    Use Next = From.at(To.expression());
+    Next.Recast = true;
+    if (To.Callee && givesSharedAddress(Parsed, *To.Callee)) {
+      change(ChangeKind::ToNumber, Next);
+      number(Next);
+      return true;
+    }
+    if (!To.isCast(CK_BitCast) || !Next.Node->getType()->isVoidPointerType())
+      return false;
+    Consumer Then = consumerOf(Parsed, Next);
+    if (Then.Callee && !givesSharedAddress(Parsed, *Then.Callee) &&
+        !isFollowable(Parsed, *Then.Callee))
+      return false;
+    change(To.as<ExplicitCastExpr>() ? ChangeKind::Cast : ChangeKind::Untype, Next);
+    pointer(Next);
+    return true;
+  }
+
+  /// `From` is an address in shared memory, as an integer.
+  void number(const Use &From) {
+    Consumer To = consumerOf(Parsed, From);
+    Use Next = From.at(To.expression());
+    const auto *Binary = To.as<BinaryOperator>();
+    if (To.discards() || To.as<LambdaExpr>())
+      return;
+    Uses Plain = followAddress(Parsed, Array, From);
+    if (Plain.Blocked && To.Variable) {
+      alias(*To.Variable, From);
+      return Binary ? variable(Next) : void();
+    }
+    if (Plain.Blocked && To.Callee && isFollowable(Parsed, *To.Callee))
+      return pass(From, To);
+    bool Moves = Binary && (Binary->getOpcode() == BO_Add ||
+                            (Binary->getOpcode() == BO_Sub && Binary->getLHS() == To.Operand));
+    if (Plain.Blocked && (Moves || To.passesThrough() ||
+                          (To.as<CastExpr>() && Next.Node->getType()->isIntegerType()))) {
+      if (To.as<ExplicitCastExpr>())
+        change(ChangeKind::DropCast, Next);
+      mayMergeAt(To.Parent, From);
+      return number(Next);
+    }
+    change(ChangeKind::FromNumber, From);
+    Found.merge(Plain);
+  }
+
+  /// The callers' variables take the pointer's type too.
+  void handOut(const ParmVarDecl &Output, const Use &From) {
+    mayMergeAt(&Output, From);
+    if (!Followed.emplace(&Output, From.Path, false).second)
+      return;
+    change(ChangeKind::Output, From, &Output);
+    Found.Variables.insert(&Output);
+    std::vector<Use> Receivers;
+    for (const Call &Each : Parsed.index().callsOf(*From.Function)) {
+      const Expr *Given = Each.Expression->getArg(Output.getFunctionScopeIndex())->IgnoreParens();
+      if (const auto *Address = dyn_cast<UnaryOperator>(Given);
+          Address && Address->getOpcode() == UO_AddrOf)
+        Given = Address->getSubExpr()->IgnoreParens();
+      Receivers.push_back({Given, Each.Function});
+      Receiving.insert(Given);
+    }
+    for (const Use &Each : Receivers) {
+      const auto *Name = dyn_cast<DeclRefExpr>(Each.Node);
+      const auto *Variable = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+      if (Variable && Variable->isLocalVarDecl() && Variable->hasLocalStorage())
+        alias(*Variable, Each);
+      else
+        block(Reason::Escapes, "handed out to something other than a local variable", Each);
+    }
   }
 
   bool canKeepLayout(const ExplicitCastExpr &Cast) const {
@@ -196,6 +313,8 @@ private:
 
   /// `From` is a variable that holds a pointer.
   void variable(const Use &From) {
+    if (Receiving.contains(From.Node))
+      return;
     Consumer To = consumerOf(Parsed, From);
     Use Next = From.at(To.expression());
     if (To.passesThrough())
@@ -226,6 +345,8 @@ private:
   const Unit &Parsed;
   const SharedArray &Array;
   std::set<std::tuple<const VarDecl *, CallPath, bool>> Followed;
+  /// The variables that are passed to an output parameter.
+  llvm::DenseSet<const Expr *> Receiving;
   Uses Found;
 };
 
@@ -235,7 +356,10 @@ Uses findUses(const Unit &Parsed, const SharedArray &Array) {
   PointerWalk Walk(Parsed, Array);
   for (const Occurrence<Expr> &Root : Array.Roots)
     Walk.root({Root.Expression, Root.Function});
-  return Walk.take();
+  Uses Found = Walk.take();
+  if (Array.Kind == Storage::Declared)
+    Found.Measures.insert_range(measuresOutsideCode(Parsed, *Array.Variable));
+  return Found;
 }
 
 } // namespace warpfit

@@ -17,6 +17,7 @@ void Uses::merge(const Uses &Other) {
   Variables.insert_range(Other.Variables);
   Functions.insert_range(Other.Functions);
   MergePoints.insert_range(Other.MergePoints);
+  Measures.insert_range(Other.Measures);
   if (!Blocked)
     Blocked = Other.Blocked;
 }

@@ -40,6 +40,18 @@ enum class ChangeKind : uint8_t {
   /// A pointer that is only dereferenced, by code that takes plain pointers.
   Unwrap,
   Cast,
+  /// A pointer that becomes a `void *` by itself. It goes on as a pointer to bytes.
+  Untype,
+  /// The `&` before a whole array that is then cast.
+  DropAddressOf,
+  /// The call that makes a number of a pointer. That goes on as a pointer to bytes too.
+  ToNumber,
+  /// A cast of such a number to another integer type.
+  DropCast,
+  /// Such a number where it is used as the address of one access.
+  FromNumber,
+  /// A parameter through which a function hands the pointer to its callers.
+  Output,
   /// `a[i].member`, needed only when the layout takes structs apart.
   Member,
   /// `a[row * Width + column]`. It is right without the change, but slower.
@@ -85,6 +97,8 @@ struct Uses {
   llvm::SetVector<const clang::FunctionDecl *> Functions;
   /// Variables and expressions that more than one array may reach. Those must share a layout.
   llvm::SetVector<std::pair<const void *, const clang::CallExpr *>> MergePoints;
+  /// Where a type or a `static_assert` takes the size or type of an array.
+  llvm::SetVector<clang::SourceLocation> Measures;
   /// The first use that no layout can serve.
   std::optional<Refusal> Blocked;
 

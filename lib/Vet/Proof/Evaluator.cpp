@@ -4,6 +4,8 @@
 
 #include "warpfit/Gpu/MemoryAccess.h"
 
+#include "warpfit/Gpu/MemoryAccess.h"
+
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -220,8 +222,8 @@ std::optional<Term> Evaluator::ofArithmetic(const Operator &Step, unsigned Bits)
     if (Step.getOperand(0)->getType()->getPointerAddressSpace() == 0)
       return Pool.resized(Pool.wholeAddress(First), Bits, /*IsSigned=*/false);
     // In shared memory's own space, an address is its offset.
-    if (Pool.bitsOf(First) == OffsetBits)
-      return Pool.resized(First, Bits, /*IsSigned=*/false);
+    if (Step.getOperand(0)->getType()->getPointerAddressSpace() == SharedAddressSpace)
+      return Pool.resized(Pool.resized(First, OffsetBits, false), Bits, /*IsSigned=*/false);
     return std::nullopt;
   default:
     return std::nullopt;

@@ -6,6 +6,8 @@
 
 #include "llvm/ADT/SmallVectorExtras.h"
 
+#include "llvm/Demangle/Demangle.h"
+
 namespace warpfit {
 
 using namespace llvm;
@@ -19,6 +21,8 @@ std::optional<LaidOutArray> LaidOutArray::startedBy(const CallBase &Start) {
   std::string Tag = layoutOf(Start);
   StringRef Type = Tag;
   bool StaysInside = Type.consume_front("warpfit::Dynamic<") && Type.consume_back(">");
+  if (Type = Type.rtrim(); Type.consume_front("warpfit::Whole<"))
+    Type = Type.drop_back().rtrim();
   std::optional<Layout> Arrangement = Layout::fromSpelling(Type);
   if (!Variable || Variable->getAddressSpace() != SharedAddressSpace || !Bytes || !Arrangement ||
       !Arrangement->isValid() || Offset.isNegative())
@@ -27,7 +31,7 @@ std::optional<LaidOutArray> LaidOutArray::startedBy(const CallBase &Start) {
   bool Fits =
       isDynamicMemory(Variable)
           ? StaysInside && Offset.isZero() && Arrangement->traits().StaysInLine
-          : !StaysInside &&
+          : !StaysInside && Arrangement->storage(Array.Bytes) >= Array.Bytes &&
                 Offset.getZExtValue() + Arrangement->storage(Array.Bytes) <= bytesOf(*Variable) &&
                 (!Array.hasNeighbours() || Arrangement->storage(Array.Bytes) == Array.Bytes);
   return Fits ? std::optional(Array) : std::nullopt;
@@ -63,19 +67,31 @@ static uint64_t declaredBytes(const GlobalVariable &Variable, ArrayRef<LaidOutAr
   return bytesOf(Variable);
 }
 
+/// Without that of its function.
+static std::string ownNameOf(const GlobalVariable &Variable) {
+  return StringRef(demangle(Variable.getName())).rsplit("::").second.str();
+}
+
 std::vector<std::pair<const GlobalVariable *, const GlobalVariable *>>
 partnersOf(const Reach &Old, const Reach &New) {
   auto Namesake = [](const Reach &Among, const GlobalVariable *Variable) {
     auto Found = std::ranges::find(Among.Shared, Variable->getName(), &Value::getName);
     return Found == Among.Shared.end() ? nullptr : *Found;
   };
-  auto Unpaired = filter_to_vector(reverse(Old.Shared), [&](const GlobalVariable *Each) {
+  auto Unpaired = filter_to_vector(Old.Shared, [&](const GlobalVariable *Each) {
     return !isDynamicMemory(Each) && !Namesake(New, Each);
   });
   std::vector<std::pair<const GlobalVariable *, const GlobalVariable *>> Pairs;
   for (const GlobalVariable *Each : make_filter_range(New.Shared, std::not_fn(isDynamicMemory))) {
     const GlobalVariable *Partner = Namesake(Old, Each);
-    Pairs.emplace_back(Partner || Unpaired.empty() ? Partner : Unpaired.pop_back_val(), Each);
+    auto HasSameName = [&](const GlobalVariable *Other) {
+      return ownNameOf(*Other) == ownNameOf(*Each);
+    };
+    if (auto *Found = find_if(Unpaired, HasSameName); !Partner && Found != Unpaired.end()) {
+      Partner = *Found;
+      Unpaired.erase(Found);
+    }
+    Pairs.emplace_back(Partner, Each);
   }
   return Pairs;
 }

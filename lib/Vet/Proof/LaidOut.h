@@ -30,8 +30,8 @@ struct LaidOutArray {
   bool isSameAs(const LaidOutArray &Other) const;
 };
 
-/// Each static shared variable of `New`, after the one of `Old` that it stands for, or after null. A
-/// kernel's copy has variables of its own, which are paired with the original's in their order.
+/// Each static shared variable of `New`, after the one of `Old` that it stands for, or after null. The
+/// variables of a function that is copied or retyped are paired by their own names, in their order.
 std::vector<std::pair<const llvm::GlobalVariable *, const llvm::GlobalVariable *>>
 partnersOf(const Reach &Old, const Reach &New);
 

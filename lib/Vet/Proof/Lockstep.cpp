@@ -135,9 +135,12 @@ private:
         } else if (Number == Numbers.end() || isHint(Step) || isa<AllocaInst>(Step)) {
           continue;
         } else if (const auto *Merge = dyn_cast<PHINode>(&Step)) {
-          Own.define(Step, Pool.apply("merge " + Twine(Classes.lookup(Merge)) + " " +
-                                          Evaluator::nameOf(*Step.getType()),
-                                      Own.bitsOf(Step), Now()));
+          // An address may be a number in one program, and a pointer in the other.
+          Own.define(
+              Step,
+              Pool.apply("merge " + Twine(Classes.lookup(Merge)) + " " +
+                             (Own.bitsOf(Step) != 0 ? "" : Evaluator::nameOf(*Step.getType())),
+                         Own.bitsOf(Step), Now()));
         } else if (Load && Load->isSimple()) {
           Own.define(Step, Own.describe(Operation, Now()));
         } else {

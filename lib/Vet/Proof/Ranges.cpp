@@ -74,6 +74,10 @@ void Ranges::addConditions(const Value &Condition, bool Holds, const BasicBlock 
     return;
   CmpInst::Predicate Predicate = Holds ? Test->getPredicate() : Test->getInversePredicate();
   Conditions[Test->getOperand(0)].push_back({Predicate, Test->getOperand(1), &From});
+  // `x + 1 - 1` has become `x`, which a test of `x + 1` bounds too.
+  if (const APInt *Added = nullptr;
+      match(Test->getOperand(0), m_Add(m_Value(First), m_APInt(Added))))
+    Conditions[First].push_back({Predicate, Test->getOperand(1), &From, Added});
   Conditions[Test->getOperand(1)].push_back(
       {CmpInst::getSwappedPredicate(Predicate), Test->getOperand(0), &From});
 }
@@ -109,10 +113,11 @@ ConstantRange Ranges::at(const Value &Given, const BasicBlock &Block, unsigned D
     Range = Range.intersectWith(compute(Given, Block, Depth - 1), ConstantRange::Signed);
   if (auto Own = Conditions.find(&Given); Own != Conditions.end() && !isa<Constant>(Given))
     for (const Condition &Each : Own->second)
-      if (Dominators.dominates(Each.From, &Block))
-        Range = Range.intersectWith(
-            ConstantRange::makeAllowedICmpRegion(Each.Predicate, known(*Each.Other)),
-            ConstantRange::Signed);
+      if (Dominators.dominates(Each.From, &Block)) {
+        auto Allowed = ConstantRange::makeAllowedICmpRegion(Each.Predicate, known(*Each.Other));
+        Range = Range.intersectWith(Each.Added ? Allowed.subtract(*Each.Added) : Allowed,
+                                    ConstantRange::Signed);
+      }
   const auto *Counter = dyn_cast<PHINode>(&Given);
   return Counter && HasSettled ? inSteps(*Counter, Range) : Range;
 }
@@ -142,9 +147,9 @@ ConstantRange Ranges::ofDifference(const Value &Left, const Value &Right,
   if (const APInt *Added = nullptr; match(&Left, m_c_Add(m_Value(Inner), m_APInt(Added))))
     return ofDifference(*Inner, Right, Block).add(*Added);
   ConstantRange Range = ConstantRange::getFull(Bits);
-  if (HasSettled && known(Left).isAllNonNegative() && known(Right).isAllNonNegative())
+  if (HasSettled && at(Left, Block, 0).isAllNonNegative() && at(Right, Block, 0).isAllNonNegative())
     for (const Condition &Each : Conditions.lookup(&Left))
-      if (Each.Other == &Right && Dominators.dominates(Each.From, &Block))
+      if (Each.Other == &Right && !Each.Added && Dominators.dominates(Each.From, &Block))
         Range = Range.intersectWith(
             ConstantRange::makeExactICmpRegion(ICmpInst::getSignedPredicate(Each.Predicate),
                                                APInt::getZero(Bits)),

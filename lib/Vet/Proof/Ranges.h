@@ -39,11 +39,13 @@ private:
   /// Returns whether a range changed.
   bool update(const llvm::Function &Code, bool Grows, bool Widens);
 
-  /// `Subject Predicate Other` holds in all that `From` dominates.
+  /// `Subject + Added Predicate Other` holds in all that `From` dominates.
   struct Condition {
     llvm::CmpInst::Predicate Predicate;
     const llvm::Value *Other;
     const llvm::BasicBlock *From;
+    /// Null for 0.
+    const llvm::APInt *Added = nullptr;
   };
 
   /// Until then, a range may still be too small.

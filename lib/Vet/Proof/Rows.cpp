@@ -26,6 +26,8 @@ struct Parts {
   /// All that is left, and the distance between rows, are multiples of this.
   int64_t Multiple = 0;
   unsigned Starts = 0;
+  /// A division without a sign is right only for the whole index, which is never negative.
+  bool MustBeWhole = false;
 
   void add(const Parts &Other) {
     append_range(Rows.Terms, Other.Rows.Terms);
@@ -33,6 +35,7 @@ struct Parts {
     Most += Other.Most;
     Multiple = std::gcd(Multiple, Other.Multiple);
     Starts += Other.Starts;
+    MustBeWhole |= Other.MustBeWhole;
   }
 };
 
@@ -102,15 +105,20 @@ private:
     const Value *Number = nullptr, *Quotient = nullptr;
     uint64_t Width = 0, Pad = 1;
     if (!match(&Given,
-               m_Add(m_Value(Number), m_CombineOr(m_Mul(m_Value(Quotient), m_ConstantInt(Pad)),
-                                                  m_Value(Quotient)))) ||
-        !match(Quotient, m_UDiv(m_Specific(Number), m_ConstantInt(Width))) ||
+               m_Add(m_Value(Number),
+                     m_CombineOr(m_Mul(m_Value(Quotient), m_ConstantInt(Pad)), m_Value(Quotient)))))
+      return std::nullopt;
+    bool IsSigned = match(Quotient, m_AShr(m_Specific(Number), m_ConstantInt(Width)));
+    if (IsSigned)
+      Width = uint64_t(1) << (Width % Ranges::OffsetBits);
+    if ((!IsSigned && !match(Quotient, m_UDiv(m_Specific(Number), m_ConstantInt(Width)))) ||
         Width * Scale != Rows.Every || Pad * Scale != Rows.By)
       return std::nullopt;
     int64_t Multiple = std::gcd(multipleOf(*Number, Scale), Rows.Every);
     return Parts{.Rows = {{{Quotient, 1}}},
                  .Most = Rows.Every - Multiple,
-                 .Multiple = std::gcd(Multiple, Pitch)};
+                 .Multiple = std::gcd(Multiple, Pitch),
+                 .MustBeWhole = !IsSigned};
   }
 
   std::optional<Parts> ofOperands(const Value &Given, int64_t Scale, unsigned Depth) const {
@@ -175,7 +183,9 @@ std::optional<Row> RowFinder::rowOf(const Use &Address, const Padding &Rows) con
   bool StaysAligned = Rows.By % Alignment == 0 || (Found.Multiple % Alignment == 0 &&
                                                    Array.getAlign().valueOrOne() >= Alignment);
   bool Fits = Found.Most - (Found.Rows.Fixed * Pitch) + int64_t(Touched->Bytes) <= Rows.Every;
-  return Fits && StaysAligned ? std::optional(Found.Rows) : std::nullopt;
+  bool IsWhole = Found.Rows.Terms.size() == 1 && Found.Rows.Fixed == 0;
+  return Fits && StaysAligned && (IsWhole || !Found.MustBeWhole) ? std::optional(Found.Rows)
+                                                                 : std::nullopt;
 }
 
 } // namespace warpfit

@@ -87,8 +87,9 @@ struct Flipped {
                : Offset{Start.Row, Start.Lines, Start.Column + Bytes, true};
   }
 
-  /// Bytes in a line that reaches past `Limit` stay where they are.
-  static WARPFIT_INLINE Place place(Offset Start, unsigned Step, unsigned Limit = ~0U) {
+  /// Bytes in a line that reaches past `Limit` stay where they are, and so do bits outside `Mask`.
+  static WARPFIT_INLINE Place place(Offset Start, unsigned Step, unsigned Limit = ~0U,
+                                    unsigned Mask = ~0U) {
     Place At = granuleOf<1U << GranuleBits>(Start.Column, Step);
     unsigned Row = Start.Row, Line = Start.Lines + (At.Granule >> LineBits);
     unsigned Key = Mirrors ? 0 - (Line & 1) : Line >> (From - LineBits);
@@ -96,7 +97,7 @@ struct Flipped {
                      (Line >> (From2 - LineBits) & ((1U << Bits2) - 1)) << To2;
     if (Limit != ~0U)
       Flips = Row + At.Granule < Limit >> LineBits << LineBits ? Flips : 0;
-    return {Row + (At.Granule ^ Flips), At.Within};
+    return {Row + (At.Granule ^ (Flips & Mask)), At.Within};
   }
 };
 
@@ -169,15 +170,58 @@ private:
   }
 };
 
+/// Takes the array for `Rows` rows of `Row` bytes, and lays the rows side by side in pieces of `Granule`
+/// bytes. A lane that has a row to itself then has a bank to itself, whichever piece it asks for.
+template <unsigned Row, unsigned Rows, unsigned Granule> struct Interleave : Plain {
+  /// It has no place for more bytes.
+  static constexpr WARPFIT_INLINE unsigned storage(unsigned Bytes) {
+    return Bytes <= Row * Rows ? Row * Rows : 0;
+  }
+  static constexpr WARPFIT_INLINE unsigned pitch(unsigned /*RowBytes*/) { return 0; }
+  static constexpr WARPFIT_INLINE bool keepsWhole(unsigned Bytes, unsigned /*Alignment*/) {
+    return Granule % Bytes == 0;
+  }
+
+  static WARPFIT_INLINE Offset moved(Offset From, unsigned Bytes) {
+    return {From.Row, From.Lines, From.Column + Bytes, true};
+  }
+
+  template <unsigned RowBytes> static WARPFIT_INLINE Offset byRows(Offset From, int Count) {
+    unsigned Bytes = unsigned(Count) * RowBytes;
+    if (From.MayBeFar || RowBytes % Row != 0)
+      return {From.Row, From.Lines, From.Column + Bytes, From.MayBeFar};
+    return {From.Row + Bytes, From.Lines + (unsigned(Count) * (RowBytes / Row)), From.Column,
+            false};
+  }
+
+  /// The test folds away where the compiler sees that a subscript stays in its row.
+  static WARPFIT_INLINE Place place(Offset From, unsigned Step) {
+    unsigned Line = From.Lines, Bytes = From.Column + Step;
+    if (Bytes >= Row) {
+      Line = (From.Row + Bytes) / Row;
+      Bytes = (From.Row + Bytes) % Row;
+    }
+    return {(Line * Granule) + (Bytes / Granule * (Rows * Granule)), Bytes % Granule};
+  }
+};
+
+namespace detail {
+
+WARPFIT_INLINE unsigned dynamicBytes() {
+  unsigned Bytes = 0;
+#ifdef __CUDA_ARCH__
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(Bytes));
+#endif
+  return Bytes;
+}
+
+} // namespace detail
+
 /// A layout for dynamic shared memory, which stays inside whatever size the launch asked for.
 template <class Layout> struct Dynamic : Layout {
   static WARPFIT_INLINE Place place(Offset From, unsigned Step) {
-    unsigned Bytes = 0;
-#ifdef __CUDA_ARCH__
-    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(Bytes));
-#endif
     // The mask tells the compiler that this is never the "no limit" value.
-    Place At = Layout::place(From, Step, Bytes & 0xffffffU);
+    Place At = Layout::place(From, Step, detail::dynamicBytes() & 0xffffffU);
 #ifdef WARPFIT_NVCC_DEVICE
     // Behind the limit, nvcc loses track of a granule's alignment and merges no loads. It keeps a
     // mask only if it cannot see where the number comes from.
@@ -190,8 +234,21 @@ template <class Layout> struct Dynamic : Layout {
   }
 };
 
+/// Marks a layout for dynamic memory whose size is expected to be a whole number of lines.
+template <class Layout> struct Whole : Layout {};
+
+/// At any other size, nothing moves. That needs no test of each address.
+template <class Layout> struct Dynamic<Whole<Layout>> : Layout {
+  static WARPFIT_INLINE Place place(Offset From, unsigned Step) {
+    return Layout::place(From, Step, ~0U,
+                         detail::dynamicBytes() % (1U << Layout::SpanBits) == 0 ? ~0U : 0);
+  }
+};
+
 /// One case of `ByShape`: the layout for arrays with these sizes, in bytes.
 template <unsigned Element, unsigned Row, unsigned Total, class Layout> struct When {};
+/// A case that a condition on the template's own parameters picks.
+template <bool Holds, class Layout> struct If {};
 
 namespace detail {
 
@@ -211,6 +268,11 @@ struct Choose<Array, When<Element, Row, Total, Layout>, Rest...> {
                                   sizeof(std::remove_extent_t<Array>) == Row &&
                                   BytesOf<Array>::value == Total;
   using Type = std::conditional_t<Matches, Layout, typename Choose<Array, Rest...>::Type>;
+};
+
+template <class Array, bool Holds, class Layout, class... Rest>
+struct Choose<Array, If<Holds, Layout>, Rest...> {
+  using Type = std::conditional_t<Holds, Layout, typename Choose<Array, Rest...>::Type>;
 };
 
 } // namespace detail

@@ -166,11 +166,13 @@ WARPFIT_INLINE Ptr<Item, Layout> operator+(Index By, const Ptr<Item, Layout> &Fr
   return From + By;
 }
 
-/// A cast between pointer types that keeps the layout.
+/// A cast between pointer types that keeps the layout. A `void *` points to bytes.
 template <class Pointer, class Item, class Layout>
-WARPFIT_INLINE Ptr<std::remove_pointer_t<Pointer>, Layout> cast(const Ptr<Item, Layout> &From) {
-  return Ptr<std::remove_pointer_t<Pointer>, Layout>(
-      static_cast<const detail::Position<Layout> &>(From));
+WARPFIT_INLINE auto cast(const Ptr<Item, Layout> &From) {
+  using Named = std::remove_pointer_t<Pointer>;
+  using Target =
+      std::conditional_t<std::is_void<Named>::value, detail::QualifiedLike<Named, char>, Named>;
+  return Ptr<Target, Layout>(static_cast<const detail::Position<Layout> &>(From));
 }
 
 /// Lets a macro that also serves other memory keep its meaning there.

@@ -9,6 +9,7 @@ namespace warpfit {
 /// Stands in for an array of type `Declared`, such as `float[32][32]`.
 template <class Declared, class Layouts> class Array {
 public:
+  using Type = Declared;
   using Layout = typename detail::LayoutFor<Declared, Layouts>::Type;
   using Element = std::remove_all_extents_t<Declared>;
   using Pointer = Ptr<std::remove_extent_t<Declared>, Layout>;
@@ -32,6 +33,8 @@ public:
 private:
   static_assert(!detail::IsPadding<Layout>::value || sizeof(Declared) <= MaxPaddedBytes,
                 "this array is too long for padding: run warpfit on the original source again");
+  static_assert(Layout::storage(sizeof(Declared)) >= sizeof(Declared),
+                "this array is too long for its layout: run warpfit on the original source again");
   /// Without a layout, more alignment would only make nvcc compile other code.
   static constexpr unsigned Granule = std::is_same<Layout, Plain>::value ? 1 : 16;
   alignas(alignof(Declared) > Granule ? alignof(Declared)
@@ -58,19 +61,37 @@ template <class Layouts, class Declared> WARPFIT_INLINE auto view(Declared &Memo
   return detail::startOf<Layout, sizeof(Declared)>(Memory + 0);
 }
 
+/// The layout of pointers into dynamic memory that is declared as `Item[]`.
+template <class Layouts, class Item = char,
+          class Layout = typename detail::LayoutFor<Item[], Layouts>::Type>
+using InDynamicMemory =
+    std::conditional_t<std::is_same<Layout, Plain>::value, Plain, Dynamic<Layout>>;
+
 /// Applies a layout to the block's dynamic shared memory, which starts at `Memory`.
 template <class Layouts, class Item> WARPFIT_INLINE auto dynamic(Item *Memory) {
-  using Layout = typename detail::LayoutFor<Item[], Layouts>::Type;
-  return detail::startOf<
-      std::conditional_t<std::is_same<Layout, Plain>::value, Plain, Dynamic<Layout>>, 0>(Memory);
+  return detail::startOf<InDynamicMemory<Layouts, Item>, 0>(Memory);
 }
+
+#ifdef __CUDACC__
+/// The address in shared memory of the byte that `At` points to.
+template <class Number, class Layout>
+__device__ __forceinline__ Number number(Ptr<const char, Layout> At) {
+  return Number(__cvta_generic_to_shared(&*At));
+}
+#endif
+
+/// Takes the place of an array's name under `sizeof` and `decltype`. It has no definition.
+template <class Typed> extern typename Typed::Type AsDeclared;
 
 /// An element's index in a flat array that has `Pad` more elements after every `Width`. `Column` may
 /// lie in another row, before or after.
 template <unsigned Width, unsigned Pad> WARPFIT_INLINE int padded(int Row, int Column) {
-  constexpr unsigned Bias = (MaxPaddedBytes / Width) + 1;
-  unsigned Positive = unsigned(Column) + (Bias * Width);
-  return int((unsigned(Row) - Bias) * (Width + Pad) + (Positive + Positive / Width * Pad));
+  if ((Width & (Width - 1)) == 0) {
+    constexpr unsigned Shift = detail::shiftOf(Width);
+    return (Row * int(Width + Pad)) + (Column + (Column >> Shift) * int(Pad));
+  }
+  unsigned Index = (unsigned(Row) * Width) + unsigned(Column);
+  return int(Index + (Index / Width * Pad));
 }
 
 /// The leading dimension of a tensor-core tile whose rows are `Elements` apart as declared.

@@ -17,7 +17,7 @@ public:
   void operator=(const Assignable &) = delete;
 
 #define WARPFIT_ASSIGNMENT(OPERATOR)                                                               \
-  template <class Given> WARPFIT_INLINE const Item operator OPERATOR(Given Value) && {             \
+  template <class Given> WARPFIT_INLINE Item operator OPERATOR(Given Value) && {                   \
     return *Element OPERATOR Value;                                                                \
   }
   // NOLINTNEXTLINE(misc-unconventional-assign-operator): a reference would give the address away.
@@ -48,7 +48,7 @@ template <class Declared, class Layout, bool Writes> class Slice;
 /// What subscript `At` gives in the array of `Item`s that is number `Number` of its size.
 template <class Item, unsigned Length, class Layout, bool Writes> struct Subscript {
   template <class Index>
-  static WARPFIT_INLINE std::conditional_t<Writes, Assignable<Item>, const Item>
+  static WARPFIT_INLINE std::conditional_t<Writes, Assignable<Item>, Item>
   of(char *Base, int Number, Index At) {
     using Result = std::conditional_t<Writes, Assignable<Item>, Item>;
     return Result(Ptr<Item[Length], Layout>({Base, {}})[Number][At]);
@@ -105,6 +105,9 @@ private:
 /// Stands in for an array of type `Declared`. Read it as `tile[y][x]`, and change it as
 /// `tile.write()[y][x] = value`. At a size that `Swizzle` does not suit, it lies as declared.
 template <class Declared, class Swizzle> class Swizzled {
+  // nvcc only warns where code takes the address of a temporary struct.
+  static_assert(std::is_scalar<std::remove_all_extents_t<Declared>>::value,
+                "the elements are no longer plain numbers: run 'warpfit restore'");
   static constexpr unsigned ElementBytes = sizeof(std::remove_all_extents_t<Declared>);
   static constexpr bool Suits = Swizzle::keepsWhole(ElementBytes, ElementBytes) &&
                                 Swizzle::storage(sizeof(Declared)) == sizeof(Declared) &&

@@ -1,8 +1,9 @@
-// The sizes of the layout benchmarks, and their kernels as plain function pointers.
+// The sizes of the layout benchmarks, and the launches of their kernels.
 #pragma once
 
 #include <cuda_fp16.h>
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -15,23 +16,39 @@ constexpr int LargeSide = 4096;
 constexpr int DotRows = 4096;
 constexpr int DotLength = 128;
 constexpr int DotSide = 16;
+constexpr int CubeSide = 256;
+
+struct AnyArray {
+  void *Address;
+  template <class Item> operator Item *() const { return static_cast<Item *>(Address); }
+};
 
 /// Every kernel takes an output and two inputs, of which it may ignore the second.
-using Kernels = std::multimap<std::string, std::pair<std::string, const void *>>;
+using Launch = std::function<void(dim3 Blocks, dim3 Threads, AnyArray, AnyArray, AnyArray)>;
+using Kernels = std::multimap<std::string, std::pair<std::string, Launch>>;
 
+/// The source shows no launch of such a kernel, so no proof knows its block.
 template <class Out, class In>
 void offer(Kernels &All, const char *Workload, const char *Variant,
            void (*Kernel)(Out *, const In *, const In *)) {
-  All.insert({Workload, {Variant, reinterpret_cast<const void *>(Kernel)}});
+  auto Start = [=](dim3 Blocks, dim3 Threads, AnyArray Result, AnyArray First, AnyArray Second) {
+    void *Arguments[] = {&Result.Address, &First.Address, &Second.Address};
+    cudaLaunchKernel(Kernel, Blocks, Threads, Arguments);
+  };
+  All.insert({Workload, {Variant, Start}});
 }
 
-/// `untuned.cu` is built twice: by nvcc for `original`, and by warpfit-nvcc for `rewritten`.
+/// `untuned.cu` and `pitched.cu` are built by nvcc for `original`, and by warpfit-nvcc for
+/// `rewritten`. A third build of `pitched.cu` is for `hand`.
 namespace original {
 void offerAll(Kernels &All, const char *Variant);
+void offerPitched(Kernels &All, const char *Variant);
 } // namespace original
 namespace rewritten {
 void offerAll(Kernels &All, const char *Variant);
+void offerPitched(Kernels &All, const char *Variant);
 } // namespace rewritten
 namespace hand {
 void offerAll(Kernels &All);
+void offerPitched(Kernels &All, const char *Variant);
 } // namespace hand

@@ -29,20 +29,20 @@ template <class Out, class In = Out> struct Problem {
     DeviceArray<In> First = randomArray<In>(Inputs, Bound),
                     Second = randomArray<In>(Inputs, Bound / 2);
     DeviceArray<Out> Result(Outputs);
-    struct {
-      void *Address;
-    } Pointers[] = {{Result.data()}, {First.data()}, {Second.data()}};
-    void *Arguments[] = {&Pointers[0], &Pointers[1], &Pointers[2]};
     Kernels All;
     original::offerAll(All, "original");
     rewritten::offerAll(All, "warpfit");
     hand::offerAll(All);
+    original::offerPitched(All, "original");
+    rewritten::offerPitched(All, "warpfit");
+    hand::offerPitched(All, "hand tuned");
 
     std::vector<Variant> Variants;
     for (auto [Each, End] = All.equal_range(Name); Each != End; ++Each)
-      Variants.push_back({Each->second.first, [&, Kernel = Each->second.second] {
-                            require(
-                                cudaLaunchKernel(Kernel, Shape.Blocks, Shape.Threads, Arguments));
+      Variants.push_back({Each->second.first, [&, Start = Each->second.second] {
+                            Start(Shape.Blocks, Shape.Threads, {Result.data()}, {First.data()},
+                                  {Second.data()});
+                            require(cudaGetLastError());
                           }});
     std::vector<Out> Expected = resultOf(Variants.front().Step, Result);
     for (const Variant &Each : Variants)
@@ -121,6 +121,30 @@ int main(int Count, char **Words) {
        {"fft", [&] { streamThrough<float>(Name, {Items / 2048, 512}, 1); }},
        {"sort", [&] { streamThrough<unsigned>(Name, {Items / 1024, 512}, Keys); }},
        {"sgemm", [&] { multiply<float>(Name, LargeSide, LargeSide, false, 128, 256); }},
-       {"tensor-gemm", [&] { multiply<half>(Name, LargeSide, LargeSide, true, 128, 256); }}},
+       {"tensor-gemm", [&] { multiply<half>(Name, LargeSide, LargeSide, true, 128, 256); }},
+       {"row-filter",
+        [&] {
+          streamThrough<float>(Name, {dim3(ImageSide / 128, ImageSide / 4), dim3(16, 4)}, 1);
+        }},
+       {"column-filter",
+        [&] {
+          streamThrough<float>(Name, {dim3(ImageSide / 16, ImageSide / 64), dim3(16, 8)}, 1);
+        }},
+       {"edit-distance",
+        [&] { Problem<unsigned>{Items / 16, Items, 4}.run(Name, {Items / 256, 16}); }},
+       {"derivative", [&] { streamThrough<double>(Name, {Items / 4096, dim3(16, 16)}, 1); }},
+       {"nearest", [&] { Problem<float>{Items / 256, Items}.run(Name, {1024, dim3(16, 16)}); }},
+       {"private-tables",
+        [&] { Problem<unsigned>{Items / 128, Items, Keys}.run(Name, {4096, 128}); }},
+       {"cube-stencil",
+        [&] {
+          constexpr int Blocks = CubeSide / 8;
+          Problem<float>{Items}.run(Name, {dim3(Blocks, Blocks, Blocks), dim3(8, 8, 8)});
+        }},
+       {"long-scan", [&] { streamThrough<short>(Name, {2048, 1024}, 8); }},
+       {"byte-maximum",
+        [&] {
+          streamThrough<unsigned>(Name, {dim3(ImageSide / 16, ImageSide / 4), dim3(16, 4)}, Keys);
+        }}},
       Count, Words);
 }

@@ -70,23 +70,51 @@ KERNEL(measured) {
 KERNEL(flat) {
   // CHECK: int cells[(1024) / 32 * (32 + [[#PAD:]])];
   __shared__ int cells[1024];
-  // CHECK: BY_ROWS(cells[(warpfit::padded<32, [[#PAD]]>(int(y) * 1, int(x) * 1))] = in
+  // CHECK: BY_ROWS(cells[(false ? {{.*}} : warpfit::padded<32, [[#PAD]]>(int(y) * 1, int(x) * 1))] = in
   BY_ROWS(CELL(y, x) = in[y * 32 + x]);
   for (int x = 0; x < 32; ++x) {
     const int at = threadIdx.x * 32 + x;
-    // CHECK: = cells[((void)at, (int(threadIdx.x) * 1) * {{3[36]}} + (int(x) * 1))] + cells[(warpfit::padded
+    // CHECK: = cells[(false ? int(at) : (int(threadIdx.x) * 1) * {{3[36]}} + (int(x) * 1))] + cells[{{.*}} warpfit::padded
     out[x * 32 + threadIdx.x] = cells[at] + cells[1023 - in[x]];
   }
 }
 
 static KERNEL(flatInSight) {
   __shared__ int own[1024];
-  // CHECK: BY_ROWS(own[((int(y) * 1) * {{3[36]}} + (int(x) * 1))] = in
+  // CHECK: BY_ROWS(own[(false ? int(y * 32 + x) : (int(y) * 1) * {{3[36]}} + (int(x) * 1))] = in
   BY_ROWS(own[y * 32 + x] = in[y * 32 + x]);
   BY_COLUMNS(out[x * 32 + y] = own[(y << 5) + x]);
 }
 
+// Row and column are each far outside the array.
+KERNEL(farApart) {
+  constexpr int Width = 32;
+  __shared__ int far[32 * Width];
+  BY_ROWS(far[y * Width + x] = in[y * 32 + x]);
+  const int row = threadIdx.x + 100000 + in[0], back = max((100000 + in[0]) * Width, 0);
+  // CHECK: = far[(false ? {{.*}} : warpfit::padded<
+  out[threadIdx.x] = far[row * Width + in[1] % 32 - back];
+}
+
+struct Narrow {
+  virtual int threads() const { return 32; }
+};
+struct Broad : Narrow {
+  int threads() const override { return 64; }
+};
+
+KERNEL(overridden) {
+  // CHECK: warpfit::Array<int[32][32], {{.*}}> unsure;
+  __shared__ int unsure[32][32];
+  unsure[0][threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = unsure[threadIdx.x % 2][0];
+}
+
 int main() {
+  const Narrow &shape = Broad();
+  SHOW(int, overridden, shape.threads());
+  SHOW(int, farApart, 32);
   SHOW(int, counterInSteps, dim3(32, 8));
   SHOW(int, underConditions, 32);
   SHOW(int, rowPointers, 32);

@@ -1,7 +1,7 @@
 // What -i stores, what it leaves to a build, and that all of it can be taken out again.
 // RUN: cp %s %t.cu && warpfit rewrite %t.cu -i --any-gain -- %flags -std=c++14 -Werror all-warnings 2> %t.log
 // RUN: FileCheck %s --check-prefix=REPORT --implicit-check-not='not stored' < %t.log
-// RUN: %code %t.cu | FileCheck %s --implicit-check-not=warpfit --implicit-check-not='#line'
+// RUN: %code %t.cu | FileCheck %s --implicit-check-not='{{[^_]warpfit}}' --implicit-check-not='#line'
 // RUN: same-results %s %t.cu %flags
 // RUN: cp %t.cu %t.again.cu && warpfit rewrite %t.again.cu -i --any-gain -- %flags && cmp %t.cu %t.again.cu
 // RUN: warpfit restore %t.cu && cmp %s %t.cu
@@ -45,6 +45,15 @@ __global__ void flat(float *out, const float *in) {
   BY_ROWS(out[y * 32 + x] = tile[y * 32 + x]);
 }
 
+KERNEL(deadBranch) {
+  // CHECK: warpfit::Swizzled<int[32][32], {{.*}} tile; /* warpfit:
+  __shared__ int tile[32][32];
+  BY_ROWS(tile[y][x] = in[y * 32 + x]);
+  if (Items < 0)
+    out[0] = tile[0][in[0]];
+  BY_COLUMNS(out[x * 32 + y] = tile[y][x]);
+}
+
 KERNEL(pointers) {
   // REPORT: [[@LINE+1]]:{{.*}} warpfit-nvcc or 'rewrite -o' applies this fix at build time; it is not stored, since the code takes pointers
   __shared__ int tile[32][32];
@@ -73,12 +82,19 @@ KERNEL(otherFlags) {
 // REPORT: [[@LINE+1]]:{{.*}} not stored, since a copy of the kernel would miss later edits
 __global__ void gather(int *out, const int *in) { out[threadIdx.x] = in[in[threadIdx.x]]; }
 
+template <class T> int run_warpfit(T value) { return value; }
+
 int main() {
+  struct {
+    std::vector<int> tile = {1};
+  } host;
+  std::printf("%d\n", run_warpfit((host.tile.begin() + 0)[0]));
   SHOW(int, padded, 32);
   SHOW(int, everyShape<int>, 32);
   SHOW(double, everyShape<double>, 32);
   SHOW(int, leavesItsRow, 32);
   SHOW(float, flat, 32);
+  SHOW(int, deadBranch, 32);
   SHOW(int, pointers, 32);
   SHOW(int, dynamic, 32, 4096);
   SHOW(int, otherFlags, 32);

@@ -1,0 +1,11 @@
+// Tells the preprocessor branches that a build's flags decide from those that a compiler does.
+#pragma once
+
+#include "warpfit/Frontend/Unit.h"
+
+namespace warpfit {
+
+/// The skipped branches that nvcc may take with the same flags, or takes for another GPU.
+std::vector<clang::SourceRange> openBranches(const Unit &Parsed);
+
+} // namespace warpfit
