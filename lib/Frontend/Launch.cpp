@@ -62,11 +62,13 @@ private:
         Chevrons && Chevrons->getCallee() == &Value)
       Launches.push_back({Named,
                           Chevrons,
+                          Chevrons->getConfig()->getArg(0),
                           Chevrons->getConfig()->getArg(1),
                           Chevrons->getConfig()->getArg(2),
                           {Chevrons->getArgs(), Chevrons->getNumArgs()}});
     else if (Name == "cudaLaunchKernel" || Name == "cudaLaunchCooperativeKernel")
-      Launches.push_back({Named, Invocation, Invocation->getArg(2), Invocation->getArg(4)});
+      Launches.push_back(
+          {Named, Invocation, Invocation->getArg(1), Invocation->getArg(2), Invocation->getArg(4)});
     else if (!StringRef(Name).starts_with("cudaFunc") &&
              !StringRef(Name).starts_with("cudaOccupancy"))
       Launches.push_back({Named, Invocation});

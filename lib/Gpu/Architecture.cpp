@@ -22,8 +22,8 @@ constexpr FittedCosts Hopper = {
     .WaitPerWavefront = 3.5,
     .WaitPerBarrier = 8.3,
     .LoneBlockIdling = 0.15,
-    // The four cycles until a result can be used.
-    .LoneInstruction = 16,
+    // One-warp kernels broke even at about one added operation for each saved wavefront.
+    .LoneInstruction = 12,
     // GEMMs above this lost up to 12% beyond their instructions, unless the loop was unrolled.
     .ManyRegisters = 64,
     .ScheduleShare = 0.12,

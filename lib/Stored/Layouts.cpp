@@ -139,6 +139,19 @@ private:
     return Open;
   }
 
+  /// The first token of the argument, subscript or statement that holds this one.
+  Number argumentStart(Number At) const {
+    for (int Depth = 0; At > 0; --At) {
+      StringRef Before = Text[At - 1];
+      Depth += int(Before == ")" || Before == "]") - int(Before == "(" || Before == "[");
+      // The numbers of a layout's type have commas too.
+      bool EndsArgument = Depth == 0 && Before == "," && !llvm::isDigit(Text[At].front());
+      if (Depth < 0 || EndsArgument || llvm::is_contained({";", "{", "}"}, Before))
+        break;
+    }
+    return At;
+  }
+
   void method(Number Dot) {
     StringRef Name = Text[Dot + 1];
     if ((Name == "write" || (HasPointers && (Name == "begin" || Name == "declared"))) &&
@@ -146,12 +159,10 @@ private:
       Text.replace(through(Text.gapBefore(Dot), Text[Dot + 3]));
     if (!HasPointers || !Text.spells(Dot + 1, "member ("))
       return;
-    Number Statement = Dot;
-    while (Statement > 0 && !llvm::is_contained({";", "{", "}"}, Text[Statement - 1]))
-      --Statement;
     // `.member(i, &Cell::east)`
     Number Comma = Text.find(Dot + 3, {","}), Close = Text.closerOf(Dot + 2);
-    if (!Text.spells(Comma, ", &") || Text[Close - 2] != "::" || !mentionsLayout(Statement, Dot))
+    if (!Text.spells(Comma, ", &") || Text[Close - 2] != "::" ||
+        !mentionsLayout(argumentStart(Dot), Dot))
       return;
     Text.replace(Text.range(Dot, Dot + 2), "[");
     Text.replace(Text.range(Comma, Close), "]." + Text[Close - 1]);

@@ -18,6 +18,8 @@ static std::vector<Layout> manyLayouts() {
   for (unsigned Every : {8, 12, 68, 96, 128, 1000})
     for (unsigned By : {1, 2, 4, 16, 48})
       Layouts.emplace_back(Padding{Every, By});
+  Layouts.emplace_back(Interleaving{128, 64, 4});
+  Layouts.emplace_back(Interleaving{96, 86, 8});
   return Layouts;
 }
 

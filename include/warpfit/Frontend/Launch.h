@@ -11,6 +11,7 @@ struct Launch {
   /// A `<<<>>>` expression, or a call of the runtime API such as cudaLaunchKernel.
   const clang::CallExpr *Expression = nullptr;
   /// Null where the launch keeps them out of sight.
+  const clang::Expr *Grid = nullptr;
   const clang::Expr *Block = nullptr;
   const clang::Expr *DynamicBytes = nullptr;
   llvm::ArrayRef<const clang::Expr *> Arguments;

@@ -49,7 +49,7 @@ struct FittedCosts {
   /// A kernel with more keeps tiles in registers. Its few warps depend on how ptxas orders a loop.
   unsigned ManyRegisters;
   /// The share of its instructions that such a kernel loses if a loop gets a new order, and gains
-  /// if the loop is unrolled.
+  /// if the loop is unrolled at the same occupancy.
   double ScheduleShare;
   size_t CachedCodeBytes;
   /// The median error of an estimated speed-up, on kernels that the costs were not fitted with.

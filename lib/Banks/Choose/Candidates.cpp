@@ -111,6 +111,16 @@ void search(const PassInput &Input, Shortlist &List) {
                            Each);
 }
 
+void putCuresFirst(Shortlist &List) {
+  std::multimap<bool, Layout> ByLeftover;
+  for (const Layout &Each : List.Candidates)
+    ByLeftover.emplace(
+        llvm::any_of(List.Subject->Instances,
+                     [&](const Instance &Seen) { return Seen.costUnder(Each).excess() > 0; }),
+        Each);
+  llvm::copy(llvm::make_second_range(ByLeftover), List.Candidates.begin());
+}
+
 void checkCandidates(const PassInput &Input, Shortlist &List) {
   clang::SourceLocation At = List.Subject->Instances.front().array().Variable->getLocation();
   std::optional<Layout> Dictated = dictatedLayout(Input.Parsed, *List.Owner);
@@ -282,6 +292,8 @@ std::vector<Shortlist> findCandidates(const PassInput &Input, const std::deque<G
   llvm::parallelForEach(Wanted, [&](Shortlist *Each) {
     if (!Each->IsDictated)
       search(Input, *Each);
+    if (Input.TakesAnyGain)
+      putCuresFirst(*Each);
   });
   for (Shortlist *Each : Wanted)
     checkCandidates(Input, *Each);

@@ -8,9 +8,6 @@
 
 namespace warpfit {
 
-/// Wavefronts are counted and instructions only estimated, so leaving a conflict has to pay clearly.
-constexpr double LeftoverPenalty = 1.15;
-
 Chooser::Chooser(std::vector<Contender> Given) : Contenders(std::move(Given)) {
   for (const Contender &Each : Contenders)
     States.push_back({.IsSettled = Each.LeavesConflict.empty()});
@@ -42,8 +39,8 @@ std::optional<Judgement> Chooser::judge(size_t Contender, Judge Verdicts) const 
       return std::nullopt;
     if (!Sum.Veto)
       Sum.Veto = Part->Veto || Own.IsDictated ? Part->Veto : Part->Loss;
-    Sum.Time +=
-        Part->Time * (Candidate && Own.LeavesConflict[*Candidate][Position] ? LeftoverPenalty : 1);
+    Sum.Time += Part->Time *
+                (Candidate && Own.LeavesConflict[*Candidate][Position] ? Own.LeftoverPenalty : 1);
     Sum.IsGood &= Part->IsGood;
   }
   return Sum;

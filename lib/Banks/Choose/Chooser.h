@@ -22,6 +22,8 @@ struct Contender {
   bool IsDictated = false;
   /// The wavefronts that it stands to save.
   uint64_t Excess = 0;
+  /// Wavefronts are counted and instructions only estimated, so leaving a conflict has to pay clearly.
+  double LeftoverPenalty = 1.15;
 };
 
 /// On a kernel, with all the layouts of one round.

@@ -14,6 +14,9 @@
 namespace warpfit {
 namespace {
 
+/// No estimate makes up for this.
+constexpr double DecisivePenalty = 1000;
+
 class LayoutProposer final : public Proposer {
 public:
   LayoutProposer(const PassInput &Input, llvm::ArrayRef<Shortlist> Lists, const EditSet &Earlier)
@@ -154,6 +157,8 @@ private:
         All.push_back({.Group = Groups.size() - 1, .IsDictated = List.IsDictated});
       ContenderOf.push_back(All.size() - 1);
       Contender &Own = All.back();
+      if (Input.TakesAnyGain)
+        Own.LeftoverPenalty = DecisivePenalty;
       Own.Excess += List.Subject->Instances.front().costUnder(Layout()).excess();
       if (!List.objection())
         Own.LeavesConflict.resize(List.Candidates.size());

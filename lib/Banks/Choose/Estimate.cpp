@@ -5,6 +5,8 @@ namespace {
 
 /// What another layout must stand to gain, to be worth a compile.
 constexpr double WorthwhileGain = 1.08;
+/// A GEMM that keeps more of its time than this depends on its schedule as much as on its banks.
+constexpr double ModestGain = 0.7;
 /// Different unrolling alone changes the mix of loads by about this much.
 constexpr double LoadNoise = 1.2;
 /// Stands in for a count that only a compile can give. It lets every warp be resident.
@@ -75,7 +77,7 @@ public:
       return 1 + (Gpu.Costs.LoneInstruction * Work.Instructions) +
              (Gpu.Costs.SlotsPerWavefront * Work.Wavefronts);
     };
-    if (Old.Warps == 1 && Alone(New) > Alone(Old))
+    if (Old.Warps == 1 && !Traced.HasLargeGrid && Alone(New) > Alone(Old))
       Worst = std::max(Worst, Alone(New) / Alone(Old));
   }
 
@@ -127,8 +129,8 @@ Estimate estimate(const TracedKernel &Measured, const KernelChange &Made, const 
     Result.NeedsUnrolling |= After.Loads > MergedLoads || IsAtRisk;
     Result.CouldDoBetter |= After.Loads > MergedLoads;
 
-    if (IsReordered)
-      New.Instructions += (IsAtRisk ? 1 : -1) * Costs.ScheduleShare * Old.Instructions;
+    if (bool Gains = !IsAtRisk && New.ResidentBlocks >= Old.ResidentBlocks; IsReordered)
+      New.Instructions += (Gains ? -1 : 1) * Costs.ScheduleShare * Old.Instructions;
     AsBuilt.add(Traced, Old, New);
     New.ResidentBlocks =
         BlocksWith(Built.New.Registers - (Built.New.Registers / 3), Built.New.SharedBytes);
@@ -140,6 +142,7 @@ Estimate estimate(const TracedKernel &Measured, const KernelChange &Made, const 
   Result.TimeAtSameOccupancy = AtSameOccupancy.value();
   Result.CouldDoBetter |= Result.Time > WorthwhileGain * std::min(WithoutArithmetic.value(),
                                                                   WithFewerRegisters.value());
+  Result.CouldDoBetter |= Built.Old.Registers > Costs.ManyRegisters && Result.Time > ModestGain;
   return Result;
 }
 

@@ -24,8 +24,7 @@ struct Estimate {
   double AddedInstructions = 0;
   /// Whether ptxas missed wide loads, or the kernel has too few warps to hide a longer loop.
   bool NeedsUnrolling = false;
-  /// Whether ptxas missed wide loads, the index arithmetic shows in the time, or fewer registers
-  /// would make room for another block.
+  /// Whether another layout is worth a compile.
   bool CouldDoBetter = false;
 };
 

@@ -13,6 +13,8 @@ constexpr size_t MaxScenarios = 6;
 constexpr size_t MaxArgumentValues = 3;
 /// Many shapes are tried for an unknown one, so each gets a share of the steps.
 constexpr uint64_t AssumedShare = 4;
+/// About as many blocks of one warp as a large GPU runs at once.
+constexpr double LargeGrid = 4096;
 
 /// A launch whose block may be known in part.
 struct Sketch {
@@ -75,6 +77,18 @@ std::set<Sketch> sketchLaunches(const Unit &Parsed, const Kernel &Subject) {
   return Sketches;
 }
 
+bool hasLargeGrids(const Unit &Parsed, const Kernel &Subject) {
+  auto IsLarge = [](const HostValue &Grid) {
+    return double(Grid[0].value_or(1)) * double(Grid[1].value_or(1)) *
+               double(Grid[2].value_or(1)) >=
+           LargeGrid;
+  };
+  std::vector<Launch> Launches = launchesOf(Parsed, Subject);
+  return !Launches.empty() && llvm::all_of(Launches, [&](const Launch &Each) {
+    return Each.Grid && llvm::all_of(possibleValues(Parsed, *Each.Grid, Coverage::Likely), IsLarge);
+  });
+}
+
 /// The shapes that agree with what is known, commonest first.
 std::vector<BlockShape> plausibleShapes(const HostValue &Known, unsigned Dimensions,
                                         unsigned Bound) {
@@ -132,6 +146,7 @@ std::vector<TracedScenario> traceFittingShapes(const Tracer &Tracing, const Trac
 void traceLaunches(const PassInput &Input, const Tracer &Tracing, TracedKernel &Measured) {
   unsigned Bound = launchBound(Input.Parsed, *Measured.Subject).value_or(MaxBlockThreads);
   std::set<Sketch> Sketches = sketchLaunches(Input.Parsed, *Measured.Subject);
+  bool HasLargeGrid = hasLargeGrids(Input.Parsed, *Measured.Subject);
   std::map<HostValue, size_t> Seen;
   for (const Sketch &Each : Sketches) {
     // Launches that differ only in their arguments mostly repeat each other.
@@ -152,6 +167,7 @@ void traceLaunches(const PassInput &Input, const Tracer &Tracing, TracedKernel &
     }
     for (TracedScenario &Next : Traced) {
       Next.IsGuessed = !IsKnown;
+      Next.HasLargeGrid = HasLargeGrid;
       if (!IsKnown && !llvm::is_contained(Measured.AssumedBlocks, Next.Launch.Block))
         Measured.AssumedBlocks.push_back(Next.Launch.Block);
       Measured.Scenarios.push_back(std::move(Next));

@@ -13,6 +13,8 @@ struct TracedScenario {
   KernelTrace Trace;
   /// Whether the block's shape stands in for one that is not known.
   bool IsGuessed = false;
+  /// Whether every launch of the kernel is known to have blocks enough to fill a GPU.
+  bool HasLargeGrid = false;
 };
 
 struct TracedKernel {

@@ -127,7 +127,7 @@ std::string storageOf(const Unit &Parsed, const Pieces &Parts) {
 std::string WrittenType::whole() const { return Element + llvm::join(Bounds, ""); }
 
 std::string WrittenType::pointee() const {
-  return Element + llvm::join(llvm::drop_begin(Bounds), "");
+  return Bounds.empty() ? Element : Element + llvm::join(llvm::drop_begin(Bounds), "");
 }
 
 std::string WrittenType::itemFor(const VarDecl &Variable) const {

@@ -15,7 +15,7 @@
 KERNEL(copied) {
   __shared__ __align__(16) int tile[32][32];
   const unsigned start = __cvta_generic_to_shared(tile);
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(start + 16 * in[threadIdx.x]),
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(start ^ 16 * in[threadIdx.x]),
                "l"(in));
   READ(tile);
 }

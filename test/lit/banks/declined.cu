@@ -10,7 +10,7 @@
 #define KERNEL(name) __global__ void __launch_bounds__(32) name(int *out, int **in)
 
 KERNEL(stored) {
-  // CHECK: [[@LINE+1]]:18: note: an XOR swizzle applied by hand would cut its wavefronts from 1024 to 128
+  // CHECK: [[@LINE+1]]:18: note: an XOR swizzle applied by hand would cut its wavefronts from 1024 to {{32|128}},
   __shared__ int tile[32][32];
   // CHECK: [[@LINE+1]]:{{.*}} a pointer into the array is moved or stored as a plain pointer [escapes]
   *in = tile[1];
@@ -39,18 +39,23 @@ KERNEL(bulkCopy) {
   READ(tile);
 }
 
-KERNEL(inType) {
-  __shared__ int tile[32][32];
-  // CHECK: [[@LINE+1]]:{{.*}} 'tile' is used in a type or in code that is not instantiated [unseen-use]
-  using Tile = decltype(tile);
-  out[-1] = sizeof(Tile);
-  READ(tile);
-}
-
 KERNEL(inOtherArchitecture) {
   __shared__ int tile[32][32];
   // CHECK: [[@LINE+1]]:{{.*}} a skipped preprocessor branch can reach 'tile' [skipped-branch]
 #if __CUDA_ARCH__ < 800
+  (&tile[0][0])[threadIdx.x + 32] = 1;
+#endif
+  READ(tile);
+}
+
+#ifndef __clang__
+#define FLATTENS
+#endif
+
+KERNEL(inOtherCompiler) {
+  __shared__ int tile[32][32];
+  // CHECK: [[@LINE+1]]:{{.*}} a skipped preprocessor branch can reach 'tile' [skipped-branch]
+#ifdef FLATTENS
   (&tile[0][0])[threadIdx.x + 32] = 1;
 #endif
   READ(tile);

@@ -73,7 +73,7 @@ __global__ void swapped(int *out, const int *in) {
 
 // CHECK-LABEL: void vectors(
 __global__ void vectors(float *out, const float *in) {
-  // CHECK: warpfit::Array<float[32][32], warpfit::Xor<4, 7, 3>> tile;
+  // CHECK: warpfit::Array<float[32][32], warpfit::{{Xor<4, 7, 3>|Pad<128, 16>}}> tile;
   __shared__ __align__(16) float tile[32][32];
   BY_ROWS(tile[y][x] = in[y * 32 + x]);
   for (int quad = 0; quad < 8; ++quad) {

@@ -48,7 +48,8 @@ __global__ void __launch_bounds__(256) deep(float *out, const float *in) {
 // Only its stores have a conflict, and that is not worth a new order of the loop.
 // CHECK-LABEL: slight(
 __global__ void __launch_bounds__(256) slight(float *out, const float *in) {
-  // REPORT: [[@LINE-1]]:{{.*}} [no-gain]
+  // REPORT-NOT: in 'slight'
+  // CHECK-NOT: warpfit
   __shared__ __align__(16) float both[32][128];
   const unsigned x = threadIdx.x % 8 * 4, y = threadIdx.x / 16 * 8;
   for (unsigned at = threadIdx.x; at < 32 * 128; at += 256)

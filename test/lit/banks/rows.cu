@@ -26,6 +26,9 @@ KERNEL(underConditions) {
   for (int diagonal = 0; diagonal < 32; ++diagonal)
     if (own <= diagonal)
       sum += guarded[own][diagonal - own] + guarded[own][own + 31 - diagonal];
+  const int next = in[1] - own + 1;
+  if (next >= 1 && next <= 32)
+    sum += guarded[own][next - 1];
   out[own] = sum;
 }
 
@@ -91,9 +94,9 @@ KERNEL(farApart) {
   constexpr int Width = 32;
   __shared__ int far[32 * Width];
   BY_ROWS(far[y * Width + x] = in[y * 32 + x]);
-  const int row = threadIdx.x + 100000 + in[0], back = max((100000 + in[0]) * Width, 0);
+  const int row = threadIdx.x + 100000, back = blockDim.x * 100000;
   // CHECK: = far[(false ? {{.*}} : warpfit::padded<
-  out[threadIdx.x] = far[row * Width + in[1] % 32 - back];
+  out[threadIdx.x] = far[row * Width + 1 - back];
 }
 
 struct Narrow {

@@ -27,14 +27,16 @@ __global__ void product(float *c, const float *left, const float *right, int n) 
 
 __shared__ int table[12288];
 
-// One access in a thousand has a conflict. Padding has no room, and all would pay for a swizzle.
-// CHECK: the index arithmetic would cost more than the {{[0-9]+}} wavefronts it saves [no-gain]
+// Few accesses have a conflict. Padding has no room, and all would pay for a swizzle.
+// CHECK: an estimated speed of 0.{{[0-9]+}} times the original is no clear gain [no-gain]
 // ANY: swizzle cuts its wavefronts
 // LIMIT: tracing 'rare' takes more steps than the limit [step-limit]
 // RDC: under -rdc, another file can reach 'table' [linkage]
 // warpfit: block(32)
 __global__ void rare(int *out) {
   table[2 * threadIdx.x] = 1;
+  for (int x = 0; x < 32; x += 4)
+    table[(threadIdx.x + 2) * 32 + x] = x;
   __syncthreads();
   int sum = 0;
 #pragma unroll 1

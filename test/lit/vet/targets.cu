@@ -76,7 +76,7 @@ __global__ void shifted(int *out, const int *table, const int *keys, int shift) 
 }
 
 // The device's pass has only one of the instantiations that nvcc compiles.
-// CHECK: the edit reaches 'unseen<double>', which only nvcc compiles {{.*}} [unknown]
+// CHECK: the edit reaches 'unseen<int>', which only nvcc compiles {{.*}} [unknown]
 template <class T> __global__ void unseen(T *out) {
   extern __shared__ float bytes[];
   bytes[threadIdx.x * 32] = float(out[threadIdx.x]);
@@ -86,7 +86,7 @@ template <class T> __global__ void unseen(T *out) {
 #ifdef CUDA_VERSION
 using Other = float;
 #else
-using Other = double;
+using Other = int;
 #endif
 
 void launchAll(float *data, int *keys) {
