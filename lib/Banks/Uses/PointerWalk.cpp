@@ -110,7 +110,8 @@ private:
       change(ChangeKind::AddressOf, Next);
       return pointer(Next);
     }
-    if (To.isUnary(UO_AddrOf) && consumerOf(Parsed, Next).as<ExplicitCastExpr>()) {
+    if (To.isUnary(UO_AddrOf) && (consumerOf(Parsed, Next).as<ExplicitCastExpr>() ||
+                                  consumerOf(Parsed, Next).isCast(CK_BitCast))) {
       change(ChangeKind::DropAddressOf, Next);
       return pointer(Next);
     }
@@ -141,7 +142,7 @@ private:
     }
     if (const ParmVarDecl *Output =
             Binary && Binary->getOpcode() == BO_Assign ? outputIn(*Binary->getLHS()) : nullptr;
-        Output && From.Path.empty())
+        Output && From.Path.empty() && !From.Function->hasAttr<CUDAGlobalAttr>())
       return handOut(*Output, From);
     if (To.passesThrough() || (Binary && (Binary->isAdditiveOp() || Binary->isComparisonOp()))) {
       mayMergeAt(To.Parent, From);

@@ -10,13 +10,16 @@
 
 // CHECK: in 'copied'
 // CHECK-NEXT: applied by hand {{.*}}(warpfit::{{Xor<4, 7, 3>|Pad<128, 16>}})
-// CHECK-NEXT: [escapes]
+// CHECK-NEXT: [skipped-branch]
 // warpfit: block(32)
 KERNEL(copied) {
   __shared__ __align__(16) int tile[32][32];
   const unsigned start = __cvta_generic_to_shared(tile);
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(start ^ 16 * in[threadIdx.x]),
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(start + 16 * in[threadIdx.x]),
                "l"(in));
+#if __CUDA_ARCH__ < 800
+  tile[0][threadIdx.x] = 0;
+#endif
   READ(tile);
 }
 

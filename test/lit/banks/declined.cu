@@ -48,11 +48,11 @@ KERNEL(inOtherArchitecture) {
   READ(tile);
 }
 
-#ifndef __clang__
+#if __CUDA_ARCH__ < 800
 #define FLATTENS
 #endif
 
-KERNEL(inOtherCompiler) {
+KERNEL(throughOtherMacro) {
   __shared__ int tile[32][32];
   // CHECK: [[@LINE+1]]:{{.*}} a skipped preprocessor branch can reach 'tile' [skipped-branch]
 #ifdef FLATTENS

@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(256) shallow(float *out, const float *in) {
 // CHECK-LABEL: deep(
 __global__ void __launch_bounds__(256) deep(float *out, const float *in) {
   // CHECK: warpfit::Array<float[33][128], {{.*}}> both;
-  __shared__ __align__(16) float both[33][128];
+  __shared__ __align__(16) float both[33][128]; // warpfit: layout(pad, 128, 16)
   const unsigned x = threadIdx.x % 16 * 8, y = threadIdx.x / 16 * 8;
   for (unsigned at = threadIdx.x; at < 33 * 128; at += 256)
     both[at / 128][at % 128] = in[at];

@@ -94,7 +94,7 @@ KERNEL(farApart) {
   constexpr int Width = 32;
   __shared__ int far[32 * Width];
   BY_ROWS(far[y * Width + x] = in[y * 32 + x]);
-  const int row = threadIdx.x + 100000, back = blockDim.x * 100000;
+  const int row = threadIdx.x + 100000, back = max(int(blockDim.x) * 100000, 0);
   // CHECK: = far[(false ? {{.*}} : warpfit::padded<
   out[threadIdx.x] = far[row * Width + 1 - back];
 }

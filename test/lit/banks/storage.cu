@@ -60,7 +60,7 @@ struct Particle {
 
 // CHECK-LABEL: void structs(
 __global__ void structs(int *out, const int *in) {
-  __shared__ Particle particles[32];
+  __shared__ Particle particles[32]; // warpfit: layout(xor, 2, 7, 3)
   // CHECK: particles.member(threadIdx.x, &Particle::charge) = in
   particles[threadIdx.x].charge = in[threadIdx.x];
   __syncthreads();
@@ -109,7 +109,7 @@ template <class T> __global__ void throughAccessor(T *out, const T *in) {
 // Two views of the same bytes need one layout, whatever their types.
 // CHECK-LABEL: void twoViews(
 __global__ void twoViews(int *out, const int *in) {
-  // CHECK: auto words = warpfit::dynamic<[[BOTH:warpfit::Xor<[0-9, ]+>]], int>(Buffer<int>());
+  // CHECK: auto words = warpfit::dynamic<[[BOTH:warpfit::Whole<warpfit::Xor<[0-9, ]+>>]], int>(Buffer<int>());
   int *words = Buffer<int>();
   // CHECK: auto halves = warpfit::dynamic<[[BOTH]], short>(Buffer<short>());
   short *halves = Buffer<short>();

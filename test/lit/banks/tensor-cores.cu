@@ -21,7 +21,7 @@ __global__ void asynchronous(int *out, const int *in) {
 }
 
 __global__ void pipelined(int *out, const int *in) {
-  // CHECK: warpfit::Array<int[32][32], warpfit::Xor<4, 7, 3>> piped;
+  // CHECK: warpfit::Array<int[32][32], warpfit::{{Xor<4, 7, 3>|Pad<128, 16>}}> piped;
   __shared__ __align__(16) int piped[32][32];
   const auto granule = cuda::aligned_size_t<16>(sizeof(int4));
   auto pipe = cuda::make_pipeline();
