@@ -239,13 +239,16 @@ Lanes evaluate(const Instruction &Operation, ArrayRef<const Lanes *> Operands, u
     return Opaque();
   std::array<const Lanes *, 2> Inputs = {Operands.front(), Operands[Operands.size() > 1 ? 1 : 0]};
   std::optional<Lanes> Sample;
-  for (unsigned Side : {0, 1})
+  for (unsigned Side : {0, 1}) {
+    const Lanes &Own = *Inputs[Side];
     // A sum of samples is small, and so says nothing of the bits that a cut keeps.
-    if (!Sample &&
-        (Inputs[Side]->isData(Active) ||
-         (cuts(Operation) && Inputs[Side]->HasData && !Inputs[Side]->HasPattern)) &&
-        (Sample = sampleFor(Operation, *Inputs[1 - Side], Active, Seed)))
+    if (Own.isData(Active) || (cuts(Operation) && Own.HasData && !Own.HasPattern))
+      Sample = sampleFor(Operation, *Inputs[1 - Side], Active, Seed);
+    if (Sample) {
       Inputs[Side] = &*Sample;
+      break;
+    }
+  }
   const Lanes &A = *Inputs[0], &B = *Inputs[1];
   Lanes Result{.Known = A.Known & B.Known,
                .Shifted = A.Shifted || B.Shifted,

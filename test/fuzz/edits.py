@@ -140,7 +140,8 @@ def check(seed: int, folder: Path) -> Counter[str]:
         raise Failure("the edited source is not restored to the edited original")
     built = sorted(accepted(prelude, stored, flags, folder))
     expected, actual = (output_of(assemble(head, {each: kernels[each] for each in built}), flags,
-                                  folder) for head, kernels in [(PRELUDE, plain), (prelude, stored)])
+                                  folder)
+                        for head, kernels in [(PRELUDE, plain), (prelude, stored)])
     for number, old_line, new_line in zip(built, expected, actual, strict=True):
         if old_line != new_line:
             raise Failure(f"this compiles, and is wrong:\n{stored[number]}")

@@ -162,7 +162,7 @@ llvm::Expected<json::Object> tryFix(const Settings &Given, const Workspace &Open
     llvm::Expected<std::string> Hunks = unifiedDiff(Old.bytes(), New);
     if (!Hunks)
       return Hunks.takeError();
-    Diff += "--- " + Path + "\n+++ " + Path + "\n" + *Hunks;
+    Diff += llvm::formatv("--- {0}\n+++ {0}\n{1}", Path, *Hunks);
   }
   json::Object Made{{"message", asUtf8(messageOn(*Result, Asked.Wanted, AddsInclude))}};
   if (Result->Files.empty())

@@ -163,20 +163,20 @@ llvm::Error widenSubscripts(const Unit &Parsed, const SharedArray &Array, unsign
           Parsed.refusal(Reason::Conflict, Array.quotedName(), Root.Expression->getExprLoc()));
     Location Where = Parsed.locate(Subscript->getExprLoc());
     std::string Index = indexFor(Parsed, *Subscript->getIdx(), Width, Pad, Strays.contains(Where));
+    auto IsWritten = [&](const Expr &Part) {
+      return !llvm::errorToBool(spanOf(Parsed, Part.getSourceRange(), "").takeError());
+    };
+    const Expr *Replaced = Subscript->getIdx();
     // A macro that is the whole subscript is written out.
-    std::optional<Span> Old =
-        llvm::expectedToOptional(spanOf(Parsed, Subscript->getIdx()->getSourceRange(), ""));
-    if (!Old || Subscript->getRBracketLoc().isMacroID()) {
-      const Expr *Whole = Subscript;
-      const Body &Links = Parsed.index().bodyOf(*Root.Function);
-      if (llvm::errorToBool(spanOf(Parsed, Whole->getSourceRange(), "").takeError()) &&
-          isa_and_nonnull<ParenExpr>(Links.parentOf(*Whole)))
-        Whole = cast<Expr>(Links.parentOf(*Whole));
-      if (llvm::Error Failure =
-              spanOf(Parsed, Whole->getSourceRange(), Array.quotedName()).moveInto(Old))
-        return Failure;
-      Index = printed(Parsed, *Root.Expression) + "[" + Index + "]";
+    if (!IsWritten(*Replaced) || Subscript->getRBracketLoc().isMacroID()) {
+      const auto *Around =
+          dyn_cast_or_null<ParenExpr>(Parsed.index().bodyOf(*Root.Function).parentOf(*Subscript));
+      Replaced = Around && !IsWritten(*Subscript) ? cast<Expr>(Around) : Subscript;
+      Index = llvm::formatv("{0}[{1}]", printed(Parsed, *Root.Expression), Index).str();
     }
+    llvm::Expected<Span> Old = spanOf(Parsed, Replaced->getSourceRange(), Array.quotedName());
+    if (!Old)
+      return Old.takeError();
     (StringRef(Index).contains("warpfit::") ? Carried : Edits).replace(*Old, Index);
   }
   Edits.merge(Carried);

@@ -4,8 +4,6 @@
 
 #include "warpfit/Gpu/MemoryAccess.h"
 
-#include "warpfit/Gpu/MemoryAccess.h"
-
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"

@@ -32,7 +32,7 @@ template <class Out, class In>
 void offer(Kernels &All, const char *Workload, const char *Variant,
            void (*Kernel)(Out *, const In *, const In *)) {
   auto Start = [=](dim3 Blocks, dim3 Threads, AnyArray Result, AnyArray First, AnyArray Second) {
-    void *Arguments[] = {&Result.Address, &First.Address, &Second.Address};
+    void *Arguments[] = {&Result, &First, &Second};
     cudaLaunchKernel(Kernel, Blocks, Threads, Arguments);
   };
   All.insert({Workload, {Variant, Start}});

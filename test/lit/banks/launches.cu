@@ -49,5 +49,8 @@ void launch(int *out, int side) {
     break;
   case 16:
     square<16><<<1, dim3(side, side)>>>(out);
+    break;
+  default:
+    break;
   }
 }

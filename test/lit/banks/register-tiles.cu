@@ -26,11 +26,11 @@ __global__ void __launch_bounds__(256) shallow(float *out, const float *in) {
     out[i * 256 + threadIdx.x] = sums[i / 8][i % 8];
 }
 
-// Unrolled, this one would outgrow the instruction cache.
+// Rolled or unrolled, this one would lose more than its conflict costs.
 // CHECK-LABEL: deep(
 __global__ void __launch_bounds__(256) deep(float *out, const float *in) {
-  // CHECK: warpfit::Array<float[33][128], {{.*}}> both;
-  __shared__ __align__(16) float both[33][128]; // warpfit: layout(pad, 128, 16)
+  // REPORT: [[@LINE-1]]:{{.*}} [no-gain]
+  __shared__ __align__(16) float both[33][128];
   const unsigned x = threadIdx.x % 16 * 8, y = threadIdx.x / 16 * 8;
   for (unsigned at = threadIdx.x; at < 33 * 128; at += 256)
     both[at / 128][at % 128] = in[at];

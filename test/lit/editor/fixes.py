@@ -73,7 +73,8 @@ with Client("--", "-arch=sm_90", "-I" + sys.argv[1],
     assert editor.texts["fixed.cu"] == SOURCE and Path("helper.cuh").read_text() == HELPER
 
     editor.fix("fixed.cu", "second[x][y]", "Store all")
-    assert editor.texts["fixed.cu"] == SOURCE.replace("second[32][32]", f"second[32][32 + 1 {MARK}]")
+    widened = SOURCE.replace("second[32][32]", f"second[32][32 + 1 {MARK}]")
+    assert editor.texts["fixed.cu"] == widened
     [said] = [each["message"] for each in editor.replace("fixed.cu", "[x][y]", "[x][31 - x]")
               if "second" in each["message"]]
     assert "no longer suits its accesses" in said, said
