@@ -40,7 +40,7 @@ static std::vector<double> heldOutErrors() {
 TEST(Estimate, HasTheErrorThatALayoutMustExceed) {
   std::vector<double> Errors = heldOutErrors();
   ASSERT_EQ(Errors.size(), 70U);
-  EXPECT_NEAR(Errors[Errors.size() / 2], hopper().Costs.Error, 0.005);
+  EXPECT_NEAR((Errors[34] + Errors[35]) / 2, hopper().Costs.Error, 0.005);
 }
 
 TEST(Estimate, LetsASecondBlockHideBarriers) {

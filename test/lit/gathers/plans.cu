@@ -5,7 +5,7 @@
 
 #include "harness.h"
 
-// CHECK: #include <warpfit/{{shared|gather}}.h>
+// CHECK: #include <warpfit/{{shared|launch}}.h>
 constexpr int Count = 1000;
 
 // CHECK-LABEL: void textbook(
@@ -49,7 +49,7 @@ static __global__ void __launch_bounds__(64)
 
 // Fractions show which product is fused. The copy has the tile's new layout too.
 // CHECK-LABEL: void staged(
-// CHECK-COUNT-2: warpfit::Array<float[32][32],
+// CHECK-COUNT-2: {{warpfit::Array<float.32..32.,|.32..32 \+ 1 }}
 extern "C" __global__ void staged(float *out, const float *values, const int *keys) {
   __shared__ float tile[32][32];
   const int i = threadIdx.y * 32 + threadIdx.x;

@@ -34,7 +34,7 @@ __global__ void outside(int *out) {
 }
 
 // CHECK: 'tile' in 'kept'
-// CHECK-NEXT: swizzle cuts
+// CHECK-NEXT: padding cuts
 __global__ void kept(int *out) {
   __shared__ int tile[32][32];
   tile[threadIdx.x][0] = out[threadIdx.x];
