@@ -54,6 +54,8 @@ struct FittedCosts {
   size_t CachedCodeBytes;
   /// The median error of an estimated speed-up, on kernels that the costs were not fitted with.
   double Error;
+  /// The margin for a layout that adds no instructions, whose risk is far smaller.
+  double FreeError;
 };
 
 /// What the warps of one block do together, and how many such blocks run at once.

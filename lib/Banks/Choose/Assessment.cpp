@@ -13,7 +13,7 @@ static void addEstimate(const Estimate &Guess, const Multiprocessor &Gpu, bool M
   Result.IsGood &= Guess.Time <= Guess.TimeAtSameOccupancy && !Guess.CouldDoBetter &&
                    Guess.AddedInstructions <= Guess.SavedWavefronts;
   auto Pays = [&](double Time) {
-    return MustGain ? isClearGain(Time, Gpu) : Time <= MaxBystanderTime;
+    return MustGain ? isClearGain(Time, Guess.IsFree, Gpu) : Time <= MaxBystanderTime;
   };
   if (Pays(Guess.Time))
     return;

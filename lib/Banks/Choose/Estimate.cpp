@@ -7,6 +7,8 @@ namespace {
 constexpr double WorthwhileGain = 1.08;
 /// A GEMM that keeps more of its time than this depends on its schedule as much as on its banks.
 constexpr double ModestGain = 0.7;
+/// A layout is free if it adds no more than this to the instructions.
+constexpr double FreeShare = 0.02;
 /// Different unrolling alone changes the mix of loads by about this much.
 constexpr double LoadNoise = 1.2;
 /// Stands in for a count that only a compile can give. It lets every warp be resident.
@@ -126,6 +128,7 @@ Estimate estimate(const TracedKernel &Measured, const KernelChange &Made, const 
                         ((After.Loads - MergedLoads) * Costs.SlotsPerUnmergedLoad);
     Result.SavedWavefronts += Old.Wavefronts - New.Wavefronts;
     Result.AddedInstructions += New.Instructions - Old.Instructions;
+    Result.IsFree &= !IsReordered && New.Instructions <= (1 + FreeShare) * Old.Instructions;
     Result.NeedsUnrolling |= After.Loads > MergedLoads || IsAtRisk;
     Result.CouldDoBetter |= After.Loads > MergedLoads;
 
@@ -163,8 +166,8 @@ double bestTime(const TracedKernel &Measured, llvm::ArrayRef<size_t> Regions,
   return Best;
 }
 
-bool isClearGain(double Time, const Multiprocessor &Gpu) {
-  return Time * (1 + Gpu.Costs.Error) < 1;
+bool isClearGain(double Time, bool IsFree, const Multiprocessor &Gpu) {
+  return Time * (1 + (IsFree ? Gpu.Costs.FreeError : Gpu.Costs.Error)) < 1;
 }
 
 } // namespace warpfit

@@ -22,6 +22,8 @@ struct Estimate {
   double TimeAtSameOccupancy = 1;
   double SavedWavefronts = 0;
   double AddedInstructions = 0;
+  /// Whether it adds next to no instructions, so that it cannot lose much.
+  bool IsFree = true;
   /// Whether ptxas missed wide loads, or the kernel has too few warps to hide a longer loop.
   bool NeedsUnrolling = false;
   /// Whether another layout is worth a compile.
@@ -38,6 +40,6 @@ double bestTime(const TracedKernel &Measured, llvm::ArrayRef<size_t> Regions,
                 const Multiprocessor &Gpu);
 
 /// Whether an estimated time is a gain beyond the estimate's error.
-bool isClearGain(double Time, const Multiprocessor &Gpu);
+bool isClearGain(double Time, bool IsFree, const Multiprocessor &Gpu);
 
 } // namespace warpfit

@@ -57,7 +57,7 @@ std::optional<Refusal> findFutility(const PassInput &Input, const Subgroup &Subj
       Input.Parsed.locate(Subject.Instances.front().Kernel->Subject->Declaration->getLocation());
   if (!Best)
     return Refusal{Reason::Guess, "", Where};
-  if (isClearGain(*Best, Gpu) || llvm::any_of(Subject.Instances, hasRegisterTile))
+  if (isClearGain(*Best, /*IsFree=*/true, Gpu) || llvm::any_of(Subject.Instances, hasRegisterTile))
     return std::nullopt;
   return noGain(*Best, Where);
 }
