@@ -24,9 +24,9 @@ warpfit_layer(Support LLVM)
 warpfit_layer(Layout LLVM)
 warpfit_layer(Gpu Layout)
 warpfit_layer(Nvcc Gpu Support)
-warpfit_layer(Report Support Clang)
-warpfit_layer(Trace Gpu)
+warpfit_layer(Report Support Layout Clang)
 warpfit_layer(Frontend Nvcc Clang)
+warpfit_layer(Trace Frontend)
 warpfit_layer(Vet Frontend)
 warpfit_layer(Edit Frontend Report)
 foreach(name ${passes})
@@ -48,7 +48,7 @@ target_compile_definitions(warpfitFrontend PRIVATE
 target_precompile_headers(warpfitFrontend PRIVATE
   <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h> <clang/Lex/Preprocessor.h>
   <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/Support/FormatVariadic.h>)
-foreach(name Vet Edit ${passes} Pipeline)
+foreach(name Trace Vet Edit ${passes} Pipeline)
   target_precompile_headers(warpfit${name} REUSE_FROM warpfitFrontend)
   target_compile_definitions(warpfit${name} PRIVATE
     $<TARGET_PROPERTY:warpfitFrontend,COMPILE_DEFINITIONS>)

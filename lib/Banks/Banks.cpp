@@ -32,6 +32,7 @@ static llvm::Error runBanks(const PassInput &Input, PassResult &Result) {
 
 constexpr Pass BanksPass = {.Name = "banks",
                             .Problem = "A shared array has a bank conflict.",
+                            .Health = "has no conflict",
                             .Run = runBanks,
                             .ReadDetail = BankDetail::read};
 

@@ -125,6 +125,14 @@ llvm::Error appendCopy(const Unit &Parsed, const FunctionDecl &Declared, const S
   return llvm::Error::success();
 }
 
+SourceLocation nameIn(const CallExpr &Call) {
+  const Expr *Callee = Call.getCallee()->IgnoreImpCasts();
+  if (const auto *Member = dyn_cast<MemberExpr>(Callee))
+    return Member->getMemberLoc();
+  const auto *Name = dyn_cast<DeclRefExpr>(Callee);
+  return Name && !isa<CXXOperatorCallExpr>(Call) ? Name->getLocation() : SourceLocation();
+}
+
 std::string unusedName(const Unit &Parsed, const std::string &Wanted,
                        llvm::function_ref<bool(const std::string &)> IsTaken) {
   const IdentifierTable &Known = Parsed.context().Idents;

@@ -2,10 +2,12 @@
 
 #include "warpfit/Frontend/Dialect.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/Parallel.h"
@@ -134,8 +136,14 @@ void runPasses(Module &IR, const Compilation &Job, StringRef Pipeline) {
 std::unique_ptr<Module> flattenedModule(const Unit &Parsed, ArrayRef<std::string> Kernels) {
   std::unique_ptr<Module> IR = prepare(CloneModule(Parsed.module()), Kernels);
   runPasses(*IR, Parsed.job(),
-            "globaldce,always-inline,globaldce,function(sroa<preserve-cfg>,sroa<preserve-cfg>,"
-            "sccp,unreachableblockelim,dce)");
+            "globaldce,always-inline,globaldce,function(sroa<preserve-cfg>,sroa<preserve-cfg>)");
+  // A struct that a callee returned is still one value.
+  for (Function &Each : *IR)
+    for (Instruction &Step : instructions(Each))
+      if (auto *Part = dyn_cast<ExtractValueInst>(&Step))
+        if (Value *Given = FindInsertedValue(Part->getAggregateOperand(), Part->getIndices()))
+          Part->replaceAllUsesWith(Given);
+  runPasses(*IR, Parsed.job(), "function(sccp,unreachableblockelim,dce)");
   return IR;
 }
 

@@ -73,28 +73,6 @@ bool addHiddenAccesses(const CallBase &Call, Accesses &Found) {
 
 } // namespace
 
-std::optional<Access> accessThrough(const Use &Pointer) {
-  const auto &By = *cast<Instruction>(Pointer.getUser());
-  auto Sized = [&](const Value &Moved, bool Writes) {
-    return Access{&Pointer, By.getDataLayout().getTypeStoreSize(Moved.getType()), Writes,
-                  !By.isAtomic() && !By.isVolatile()};
-  };
-  unsigned Position = Pointer.getOperandNo();
-  if (isa<LoadInst>(By))
-    return Sized(By, false);
-  if (isa<StoreInst>(By) ? Position == 1
-                         : isa<AtomicRMWInst, AtomicCmpXchgInst>(By) && Position == 0)
-    return Sized(*By.getOperand(1 - Position), true);
-  const auto *Call = dyn_cast<CallBase>(&By);
-  if (!Call || !Call->isArgOperand(&Pointer) || !Pointer->getType()->isPointerTy() ||
-      Call->isInlineAsm() || leavesMemoryAlone(*Call))
-    return std::nullopt;
-  const auto *Copy = dyn_cast<MemIntrinsic>(Call);
-  const auto *Length = Copy ? dyn_cast<ConstantInt>(Copy->getLength()) : nullptr;
-  return Access{&Pointer, Length ? Length->getZExtValue() : 0, !Call->onlyReadsMemory(Position),
-                Copy && !Copy->isVolatile()};
-}
-
 Accesses::Accesses(const Unit &Parsed, const Function &Kernel) {
   for (const Instruction &Each : instructions(Kernel)) {
     auto NoteUnknown = [&](const char *What) {

@@ -1,8 +1,7 @@
 // The global memory that a flattened kernel reads and writes.
 #pragma once
 
-#include "Parameters.h"
-
+#include "warpfit/Frontend/Parameters.h"
 #include "warpfit/Frontend/Unit.h"
 #include "warpfit/Gpu/Intrinsics.h"
 
@@ -10,23 +9,6 @@
 #include <set>
 
 namespace warpfit {
-
-struct Access {
-  const llvm::Use *Pointer = nullptr;
-  /// 0 if that is not known.
-  uint64_t Bytes = 0;
-  bool Writes = false;
-  /// A load, store or copy that is neither atomic nor volatile.
-  bool IsPlain = false;
-  /// Set only in `Accesses::All`.
-  Field Through;
-
-  const llvm::Value &address() const { return *Pointer->get(); }
-  const llvm::Instruction &by() const { return *llvm::cast<llvm::Instruction>(Pointer->getUser()); }
-};
-
-/// The access whose address an operand is, if there is one.
-std::optional<Access> accessThrough(const llvm::Use &Pointer);
 
 struct Accesses {
   Accesses(const Unit &Parsed, const llvm::Function &Kernel);

@@ -1,7 +1,6 @@
 #include "Dependence.h"
 
-#include "Parameters.h"
-
+#include "warpfit/Frontend/Parameters.h"
 #include "warpfit/Gpu/Intrinsics.h"
 
 #include "llvm/Analysis/PostDominators.h"

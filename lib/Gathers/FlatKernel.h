@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Dependence.h"
+#include "Scatter.h"
 #include "Signature.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -12,7 +13,8 @@ struct FlatKernel {
   FlatKernel(const PassInput &Input, const EditSet &Earlier, const Kernel &Subject,
              llvm::Function &Flattened)
       : Parsed(Input.Parsed), Subject(Subject), Code(Flattened), Flow(Flattened),
-        Memory(Parsed, Flattened), Paths(Input, Earlier, *Subject.Declaration) {
+        Memory(Parsed, Flattened), Paths(Input, Earlier, *Subject.Declaration),
+        Spread(Parsed, Subject, Flattened) {
     for (const Access &Each : Memory.All)
       Subscripts[Each.Pointer] = subscriptOf(Parsed, Paths, Each);
   }
@@ -31,6 +33,7 @@ struct FlatKernel {
   Dependences Flow;
   Accesses Memory;
   Routes Paths;
+  Scatter Spread;
 
 private:
   std::map<const llvm::Use *, std::optional<Subscript>> Subscripts;

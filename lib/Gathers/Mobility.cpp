@@ -45,15 +45,6 @@ const llvm::DILocation *placeOfName(const llvm::Instruction &Read) {
   return At;
 }
 
-bool isOrderless(const llvm::Instruction &Atomic) {
-  using Update = llvm::AtomicRMWInst;
-  const auto *Own = llvm::dyn_cast<Update>(&Atomic);
-  return Own && Own->use_empty() &&
-         llvm::is_contained({Update::Add, Update::Sub, Update::And, Update::Or, Update::Xor,
-                             Update::Min, Update::Max, Update::UMin, Update::UMax},
-                            Own->getOperation());
-}
-
 class Judge {
 public:
   explicit Judge(const FlatKernel &Flat)

@@ -12,14 +12,6 @@ bool standsAt(const Unit &Parsed, const Expr &Written, const llvm::DILocation &A
          Own.Column == At.getColumn();
 }
 
-static SourceLocation nameIn(const CallExpr &Call) {
-  const Expr *Callee = Call.getCallee()->IgnoreImpCasts();
-  if (const auto *Member = dyn_cast<MemberExpr>(Callee))
-    return Member->getMemberLoc();
-  const auto *Name = dyn_cast<DeclRefExpr>(Callee);
-  return Name && !isa<CXXOperatorCallExpr>(Call) ? Name->getLocation() : SourceLocation();
-}
-
 /// The only call of a function by its name that `Matches`.
 static const CallExpr *findCall(const FunctionDecl &Caller,
                                 llvm::function_ref<bool(const CallExpr &)> Matches) {

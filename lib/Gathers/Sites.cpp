@@ -20,7 +20,7 @@ public:
   KernelSites run() {
     std::vector<Access> Irregular;
     llvm::copy_if(Flat.Memory.All, std::back_inserter(Irregular),
-                  [&](const Access &Each) { return Flat.Flow.isIrregular(Each.address()); });
+                  [&](const Access &Each) { return isScattered(Each); });
     if (!Irregular.empty())
       Waiting = findWaiting(Flat);
     for (const Access &Each : Irregular)
@@ -45,6 +45,23 @@ public:
   }
 
 private:
+  bool isScattered(const Access &Made) const {
+    return Flat.Flow.isIrregular(Made.address()) && !Flat.Spread.readsWholeRows(Made.by());
+  }
+
+  std::shared_ptr<const Detail> detailOf(const llvm::Instruction &At) const {
+    auto Own = std::make_shared<GatherDetail>();
+    if (std::optional<WarpAccess> Worst = Flat.Spread.worstOf(At))
+      Own->Sampled = {*Worst};
+    const llvm::Value *Address = llvm::getPointerOperand(&At);
+    for (const LoadInst *Index : Flat.Flow.dataOf(Address ? *Address : At).Loads)
+      if (std::optional<Field> Through = pointerOf(*Index->getPointerOperand()))
+        if (std::string Name = warpfit::nameOf(Declared, *Through);
+            !llvm::is_contained(Own->Indices, Name))
+          Own->Indices.push_back(Name);
+    return Own;
+  }
+
   std::string nameOf(const Field &Pointer) const {
     return "'" + warpfit::nameOf(Declared, Pointer) + "'";
   }
@@ -60,7 +77,7 @@ private:
                   .Name = Name,
                   .Kernel = Flat.Subject.Name,
                   .Where = locate(Flat.Parsed, At),
-                  .Details = std::make_shared<GatherDetail>()};
+                  .Details = detailOf(At)};
     if (Failure)
       Found.decline(takeRefusal(std::move(Failure)));
     return Found;
@@ -81,7 +98,7 @@ private:
       ByName.try_emplace(Name, findingOf(Name, At, decline(Why, "'" + Name + "'", At)));
     };
     for (const Access &Each : Flat.Memory.OfGlobals)
-      if (Flat.Flow.isIrregular(Each.address()))
+      if (isScattered(Each))
         Note(Reason::Global,
              demangledName(llvm::getUnderlyingObject(&Each.address(), 0)->getName()), Each.by());
     for (const llvm::CallBase *Each : Flat.Memory.Fetches)

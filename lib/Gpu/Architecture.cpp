@@ -30,7 +30,9 @@ constexpr FittedCosts Hopper = {
     // An unrolled GEMM of 46 KB ran 1.14 times as fast as before, and one of 160 KB 0.31 times.
     .CachedCodeBytes = 48 * size_t(1024),
     .Error = 0.075,
-    .FreeError = 0.02};
+    .FreeError = 0.02,
+    .CyclesPerStoredLine = 3.7,
+    .StrideError = 0.25};
 
 /// A unit test holds these to the toolkit's cuda_occupancy.h. Those below sm_75 are for CUDA 12.
 // clang-format off

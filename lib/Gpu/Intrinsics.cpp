@@ -62,10 +62,28 @@ bool readsPastFirstCache(const CallBase &Call) {
 
 bool sleeps(const CallBase &Call) { return spellingOf(Call).contains("nanosleep"); }
 
+bool readsActiveLanes(const CallBase &Call) { return spellingOf(Call).contains("activemask"); }
+
 bool isAtomicUpdate(const Instruction &Step) {
   const auto *Call = dyn_cast<CallBase>(&Step);
   return Call ? Call->getCalledOperand()->getName().starts_with("llvm.nvvm.atomic.")
               : isa<AtomicRMWInst, AtomicCmpXchgInst>(Step);
+}
+
+bool isOrderless(const Instruction &Atomic) {
+  using Update = AtomicRMWInst;
+  const auto *Own = dyn_cast<Update>(&Atomic);
+  return Own && Own->use_empty() &&
+         is_contained({Update::Add, Update::Sub, Update::And, Update::Or, Update::Xor, Update::Min,
+                       Update::Max, Update::UMin, Update::UMax},
+                      Own->getOperation());
+}
+
+bool isBlockBarrier(const Instruction &Step) {
+  const auto *Call = dyn_cast<CallBase>(&Step);
+  StringRef Name = Call ? Call->getCalledOperand()->getName() : "";
+  return Name.starts_with("llvm.nvvm.barrier0") ||
+         (Name.starts_with("llvm.nvvm.barrier.cta.") && Name.ends_with(".all"));
 }
 
 bool callsDeviceLibrary(const CallBase &Call) {

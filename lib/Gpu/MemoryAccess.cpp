@@ -3,9 +3,11 @@
 #include "warpfit/Gpu/Assembly.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 
 namespace warpfit {
 namespace {
@@ -87,7 +89,30 @@ Accesses ofTile(const CallBase &Call, StringRef Name) {
            .Rows = Rows}};
 }
 
+Space spaceOfObject(const Value *Object) {
+  if (const auto *Parameter = dyn_cast<Argument>(Object)) {
+    if (Parameter->getParent()->getCallingConv() != CallingConv::PTX_Kernel)
+      return Space::Unknown;
+    return Parameter->hasByValAttr() ? Space::Private : Space::Global;
+  }
+  if (const auto *Variable = dyn_cast<GlobalVariable>(Object)) {
+    if (Variable->getAddressSpace() == SharedAddressSpace)
+      return Space::Shared;
+    return Variable->getAddressSpace() == NVPTXAS::ADDRESS_SPACE_GLOBAL ? Space::Global
+                                                                        : Space::Private;
+  }
+  return isa<AllocaInst>(Object) ? Space::Private : Space::Unknown;
+}
+
 } // namespace
+
+Space spaceOf(const Value &Address) {
+  SmallVector<const Value *> Objects;
+  if (Address.getType()->isPointerTy())
+    getUnderlyingObjects(&Address, Objects, nullptr, /*MaxLookup=*/0);
+  auto Spaces = map_range(Objects, spaceOfObject);
+  return !Objects.empty() && all_equal(Spaces) ? *Spaces.begin() : Space::Unknown;
+}
 
 Accesses accessesOf(const Instruction &Instruction) {
   auto Typed = [&](const Value *Address, AccessKind Kind, Type *Moved, bool Mergeable) {

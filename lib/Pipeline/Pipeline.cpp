@@ -80,87 +80,141 @@ bool isHeader(llvm::StringRef Path) {
                             llvm::sys::path::extension(Path).lower());
 }
 
-llvm::Error findAll(const Request &Wanted, const PassInput &Input, Vetter &Vet,
-                    PassResult &Result) {
-  for (const Pass *Each : allPasses())
-    if (llvm::is_contained(Wanted.Passes, Each) && (!Input.Stores || Each->BuildOnly.empty())) {
+struct Result {
+  std::vector<Finding> Findings;
+  FileContents Text;
+};
+
+/// Runs the passes on one source.
+class Runner {
+public:
+  Runner(const Request &Wanted, const HeaderCopies *Copies)
+      : Stores(Wanted.Stores), Wanted(Wanted), Copies(Copies) {}
+
+  llvm::Error readPatterns() {
+    return llvm::joinErrors(compile(Wanted.Only).moveInto(Only),
+                            compile(Wanted.Skip).moveInto(Skip));
+  }
+
+  llvm::Expected<Result> run(const Unit &Parsed, Vetter &Vet, PassList Passes = allPasses()) const {
+    PassInput Input = inputFor(Parsed, Vet);
+    PassResult Found;
+    for (auto [Number, Each] : llvm::enumerate(Passes)) {
+      if (!isOn(Each))
+        continue;
       Vet.beginPass();
-      if (llvm::Error Failure = Each->Run(Input, Result))
+      if (llvm::Error Failure = Each->Run(Input, Found))
         return Failure;
+      for (Finding &Own : Found.Findings)
+        if (Own.Outcome == Status::Fixable && Own.BuildOnly.empty())
+          Own.BuildOnly = Own.FoundBy->BuildOnly;
+      PassList Rest = Passes.drop_front(Number + 1);
+      if (Each->ChangesAccesses && !Vet.provedText().empty() &&
+          llvm::any_of(Rest, std::bind_front(&Runner::isOn, this)))
+        return runOnResult(Parsed, Vet, Rest, std::move(Found.Findings));
     }
-  for (Finding &Each : Result.Findings)
-    if (Each.Outcome == Status::Fixable && Each.BuildOnly.empty())
-      Each.BuildOnly = Each.FoundBy->BuildOnly;
-  return llvm::Error::success();
-}
+    return Result{std::move(Found.Findings), Vet.provedText()};
+  }
+
+  bool Stores;
+  /// The findings whose fixes are stored already.
+  Focus Done;
+
+private:
+  bool isOn(const Pass *Each) const {
+    return llvm::is_contained(Wanted.Passes, Each) && (!Stores || Each->BuildOnly.empty());
+  }
+
+  PassInput inputFor(const Unit &Parsed, Vetter &Vet) const {
+    return {Parsed,
+            [&](const Kernel &Each) {
+              return !Each.IsGenerated && (Only.empty() || matches(Only, Parsed, Each)) &&
+                     !matches(Skip, Parsed, Each);
+            },
+            [&](llvm::StringRef Path) {
+              return !llvm::is_contained(Wanted.Frozen, Path) && (!Copies || Copies->canCopy(Path));
+            },
+            Wanted.StepLimit,
+            Wanted.TakesAnyGain,
+            Wanted.Vets ? &Vet : nullptr,
+            Wanted.OnlyFixes,
+            Stores,
+            [&, Source = realPath(Wanted.Source)](llvm::StringRef Path) {
+              return Wanted.KnowsIncluders || (Path == Source && !isHeader(Wanted.Source));
+            },
+            Done,
+            Wanted.KeepsRows};
+  }
+
+  /// The proved text takes the original's place, so each later proof builds on this one.
+  llvm::Expected<Result> runOnResult(const Unit &Parsed, const Vetter &Vet, PassList Rest,
+                                     std::vector<Finding> Findings) const {
+    Compilation Job = Parsed.job();
+    for (const auto &[Path, Text] : Vet.provedText())
+      Job.Unsaved[Path] = Text;
+    Result All;
+    if (llvm::Error Failure = parse(Job, {}, [&](const Unit &Rewritten) {
+          Vetter Next = Vet.successorFor(Rewritten);
+          return run(Rewritten, Next, Rest).moveInto(All);
+        }))
+      return Failure;
+    llvm::append_range(All.Findings, Findings);
+    All.Text.insert(Vet.provedText().begin(), Vet.provedText().end());
+    return All;
+  }
+
+  const Request &Wanted;
+  const HeaderCopies *Copies;
+  std::vector<llvm::GlobPattern> Only, Skip;
+};
 
 /// Where nothing was stored, the findings become those of a build.
-llvm::Error addUnstored(const Request &Wanted, PassInput Input, Vetter &Vet,
+llvm::Error addUnstored(Runner &Passes, const Unit &Parsed, Vetter &Vet,
                         std::vector<Finding> &Findings) {
   std::map<Location, std::string> Causes;
   for (const Finding &Each : Findings)
     if (Each.Outcome == Status::Fixable)
-      Input.Done.Places.push_back({realPath(Each.Where.File), Each.Where.Line, Each.Where.Column});
+      Passes.Done.Places.push_back({realPath(Each.Where.File), Each.Where.Line, Each.Where.Column});
     else if (Each.Declined)
       Causes[Each.Where] = Each.Declined->withoutPlace();
-  std::erase_if(Findings, [&](const Finding &Each) { return !Input.Done.contains(Each.Where); });
+  std::erase_if(Findings, [&](const Finding &Each) { return !Passes.Done.contains(Each.Where); });
 
-  Input.Stores = false;
+  Passes.Stores = false;
   Vet.startOver();
-  PassResult Built;
-  if (llvm::Error Failure = findAll(Wanted, Input, Vet, Built))
-    return Failure;
-  for (Finding &Each : Built.Findings)
+  llvm::Expected<Result> Built = Passes.run(Parsed, Vet);
+  if (!Built)
+    return Built.takeError();
+  for (Finding &Each : Built->Findings)
     if (Each.Outcome == Status::Fixable && Each.BuildOnly.empty())
       Each.BuildOnly = "in a form that can be stored, " + Causes[Each.Where];
-  llvm::append_range(Findings, Built.Findings);
+  llvm::append_range(Findings, Built->Findings);
   return llvm::Error::success();
 }
 
 llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
   // Clang may have mapped the files, and then its text follows a later save.
   Fingerprints Read = fingerprintsOf(Parsed);
-  std::vector<llvm::GlobPattern> Only, Skip;
-  if (llvm::Error Failure = llvm::joinErrors(compile(Wanted.Only).moveInto(Only),
-                                             compile(Wanted.Skip).moveInto(Skip)))
-    return Failure;
   std::optional<HeaderCopies> Copies;
   if (Wanted.Output)
     Copies.emplace(Parsed, *Wanted.Output);
-
-  Vetter Vet(Parsed);
-  PassInput Input{Parsed,
-                  [&](const Kernel &Each) {
-                    return !Each.IsGenerated && (Only.empty() || matches(Only, Parsed, Each)) &&
-                           !matches(Skip, Parsed, Each);
-                  },
-                  [&](llvm::StringRef Path) {
-                    return !llvm::is_contained(Wanted.Frozen, Path) &&
-                           (!Copies || Copies->canCopy(Path));
-                  },
-                  Wanted.StepLimit,
-                  Wanted.TakesAnyGain,
-                  Wanted.Vets ? &Vet : nullptr,
-                  Wanted.OnlyFixes};
-  Input.CanStore = [&, Source = realPath(Wanted.Source)](llvm::StringRef Path) {
-    return Wanted.KnowsIncluders || (Path == Source && !isHeader(Wanted.Source));
-  };
-  Input.KeepsRows = Wanted.KeepsRows;
-  Input.Stores = Wanted.Stores;
-  PassResult Result;
-  if (llvm::Error Failure = findAll(Wanted, Input, Vet, Result))
+  Runner Passes(Wanted, Copies ? &*Copies : nullptr);
+  if (llvm::Error Failure = Passes.readPatterns())
     return Failure;
-  FileContents Files = Copies ? Copies->filesFor(Vet.provedText()) : Vet.provedText();
+  Vetter Vet(Parsed);
+  Result Found;
+  if (llvm::Error Failure = Passes.run(Parsed, Vet).moveInto(Found))
+    return Failure;
+  FileContents Files = Copies ? Copies->filesFor(Found.Text) : Found.Text;
   if (Wanted.Stores && !Wanted.OnlyFixes)
-    if (llvm::Error Failure = addUnstored(Wanted, Input, Vet, Result.Findings))
+    if (llvm::Error Failure = addUnstored(Passes, Parsed, Vet, Found.Findings))
       return Failure;
 
   auto Order = [](const Finding &Each) {
     return std::tie(Each.Where.File, Each.Where.Line, Each.Where.Column, Each.Kernel, Each.Name);
   };
-  llvm::sort(Result.Findings,
+  llvm::sort(Found.Findings,
              [&](const Finding &A, const Finding &B) { return Order(A) < Order(B); });
-  return Outcome{std::move(Result.Findings), std::move(Files), deviceFilesOf(Parsed),
+  return Outcome{std::move(Found.Findings), std::move(Files), deviceFilesOf(Parsed),
                  inputsOf(Parsed), std::move(Read)};
 }
 

@@ -60,7 +60,7 @@ llvm::Error nothingAt(llvm::ArrayRef<Finding> Findings, const Location &At) {
       if (isAt(Each, {At.File}))
         Lines.insert(Each.Line);
   return llvm::createStringError(
-      llvm::formatv("{0}:{1} has no shared array and no irregular access; ", At.File, At.Line) +
+      llvm::formatv("{0}:{1} has no array that warpfit counts; ", At.File, At.Line) +
       (Lines.empty() ? "nor has the rest of the file"
                      : llvm::formatv("these lines do: {0}", llvm::iterator_range(Lines)).str()));
 }
@@ -90,13 +90,13 @@ llvm::Error printExplanations(llvm::ArrayRef<Finding> Findings, const Location &
   if (Wanted.empty() && At.isKnown())
     return nothingAt(Findings, At);
   if (Wanted.empty())
-    Out << "no bank conflicts and no irregular accesses\n";
+    Out << "no bank conflicts, and no strided or irregular accesses\n";
   llvm::ListSeparator Between("\n\n");
   for (const Finding &Found : Wanted) {
     Out << Between;
     if (Found.Outcome == Status::Clean)
-      Out << llvm::formatv("{0}:{1}:{2}: '{3}' in '{4}' has no conflict\n", Found.Where.File,
-                           Found.Where.Line, Found.Where.Column, Found.Name, Found.Kernel);
+      Out << llvm::formatv("{0}:{1}:{2}: '{3}' in '{4}' {5}\n", Found.Where.File, Found.Where.Line,
+                           Found.Where.Column, Found.Name, Found.Kernel, Found.FoundBy->Health);
     printText(Found, Out);
     if (llvm::StringRef Caveat = Found.Details->caveat(); !Caveat.empty())
       Out << Caveat << '\n';

@@ -1,7 +1,7 @@
 // Turns the addresses that warps touch into a profile for each region.
 #pragma once
 
-#include "Program.h"
+#include "Observer.h"
 
 #include "warpfit/Trace/Trace.h"
 
@@ -11,18 +11,16 @@
 
 namespace warpfit {
 
-class Collector {
+class Collector final : public Observer {
 public:
   Collector(const Program &Steps, const Scenario &Launch, llvm::ArrayRef<Region> Regions);
 
   void touch(const Step &At, const Step::Touch &Touch, const Lanes &Address, const Lanes &Stride,
-             uint32_t Active);
-  /// Ends a run of instructions within which ptxas can merge accesses.
-  void flush();
+             uint32_t Active) override;
+  void flush() override;
 
   bool leavesBounds() const { return Result.LeavesBounds; }
-  /// Adds a basic block that a warp ran.
-  void noteBlock(const Block &Ran) {
+  void noteBlock(const Block &Ran) override {
     Result.Instructions += Ran.Weight;
     Result.Barriers += Ran.Barriers;
     Result.GlobalBytes += uint64_t(Ran.GlobalBytes) * WarpSize;

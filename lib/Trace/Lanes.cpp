@@ -3,6 +3,7 @@
 #include "warpfit/Gpu/MemoryAccess.h"
 
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
@@ -171,17 +172,39 @@ std::optional<Lanes> sampleFor(const Instruction &Operation, const Lanes &Other,
   return IsRegular ? std::optional(Lanes::sample(Seed)) : std::nullopt;
 }
 
+/// SplitMix64, which needs no state.
+uint64_t scrambled(uint64_t Number) {
+  uint64_t Bits = (Number + 1) * 0x9e3779b97f4a7c15;
+  Bits = (Bits ^ Bits >> 30) * 0xbf58476d1ce4e5b9;
+  Bits = (Bits ^ Bits >> 27) * 0x94d049bb133111eb;
+  return Bits ^ Bits >> 31;
+}
+
+/// An index that is loaded lies anywhere in a large array.
+constexpr uint64_t DataMask = 0xfffff;
+
+Lanes sampleLoad(const LoadInst &Load, const Lanes &Address, uint32_t Active, uint64_t Seed) {
+  const Value *Object = getUnderlyingObject(Load.getPointerOperand(), 0);
+  uint64_t Mask = DataMask & maskTrailingOnes<uint64_t>(bitsOf(*Load.getType()));
+  if (isa<AllocaInst>(Object))
+    return Lanes::sample(Seed, Mask);
+  if (!Address.isUniform(Active)) {
+    Lanes Result{.Known = AllLanes, .HasData = true};
+    for (auto [Own, From] : zip(Result.Values, Address.Values))
+      Own = scrambled(From) & Mask;
+    return Result;
+  }
+  if (Load.getType()->isPointerTy())
+    return Lanes::all(0);
+  return Lanes::someSize(Address.Values[std::countr_zero(Active)]);
+}
+
 } // namespace
 
 Lanes Lanes::sample(uint64_t Seed, uint64_t Mask) {
   Lanes Result{.Known = AllLanes, .HasData = true};
-  // SplitMix64, which needs no state.
-  for (unsigned Lane = 0; Lane < WarpSize; ++Lane) {
-    uint64_t Bits = ((Seed * WarpSize) + Lane + 1) * 0x9e3779b97f4a7c15;
-    Bits = (Bits ^ Bits >> 30) * 0xbf58476d1ce4e5b9;
-    Bits = (Bits ^ Bits >> 27) * 0x94d049bb133111eb;
-    Result.Values[Lane] = (Bits ^ Bits >> 31) & Mask;
-  }
+  for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
+    Result.Values[Lane] = scrambled((Seed * WarpSize) + Lane) & Mask;
   return Result;
 }
 
@@ -262,6 +285,32 @@ Lanes evaluate(const Instruction &Operation, ArrayRef<const Lanes *> Operands, u
   if ((Result.Known & Active) != 0)
     for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
       Result.Values[Lane] = Compute({A.Values[Lane], B.Values[Lane], Bits}) & Mask;
+  return Result;
+}
+
+Lanes evaluateWithSamples(const Instruction &Operation, ArrayRef<const Lanes *> Operands,
+                          uint32_t Active, uint64_t Seed) {
+  if (const auto *Load = dyn_cast<LoadInst>(&Operation))
+    return sampleLoad(*Load, *Operands[0], Active, Seed);
+  auto Mask = maskTrailingOnes<uint64_t>(bitsOf(*Operation.getType()));
+  Lanes Result{.Known = AllLanes};
+  for (const Lanes *Each : Operands) {
+    Result.Known &= Each->Known;
+    Result.Shifted |= Each->Shifted;
+    Result.HasData |= Each->HasData;
+    Result.HasPattern |= Each->HasPattern;
+  }
+  Formula Compute = Operands.empty() ? nullptr : formulaOf(Operation);
+  if ((Result.Known & Active) != Active || (!Compute && !isa<SelectInst>(Operation)))
+    return Lanes::sample(Seed, DataMask & Mask);
+  unsigned Bits = bitsOf(*Operation.getOperand(0)->getType());
+  const Lanes &A = *Operands.front(), &B = *Operands[Operands.size() > 1 ? 1 : 0];
+  for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
+    Result.Values[Lane] = Compute ? Compute({A.Values[Lane], B.Values[Lane], Bits}) & Mask
+                                  : Operands[A.Values[Lane] != 0 ? 1 : 2]->Values[Lane];
+  // Few threads have one given id, whatever that is.
+  if (const auto *Test = dyn_cast<ICmpInst>(&Operation); Test && Test->isEquality())
+    Result.Shifted &= !Result.HasPattern;
   return Result;
 }
 

@@ -77,7 +77,8 @@ static unsigned mergeBytesOf(const MemoryAccess &Access, ScalarEvolution &Evolut
   return Widest;
 }
 
-Program::Program(Function &Kernel) : Kernel(Kernel), Dominators(Kernel), Loops(Dominators) {
+Program::Program(Function &Kernel, Scope Traced)
+    : Kernel(Kernel), Traced(Traced), Dominators(Kernel), Loops(Dominators) {
   TargetLibraryInfoImpl Library(Kernel.getParent()->getTargetTriple());
   TargetLibraryInfo Calls(Library);
   AssumptionCache Assumptions(Kernel);
@@ -125,13 +126,17 @@ void Program::order(const Loop *Within, ArrayRef<const BasicBlock *> Flow) {
   }
 }
 
+bool Program::isTraced(const Value &Address) const {
+  return samples() ? spaceOf(Address) != Space::Private : mayBeShared(&Address);
+}
+
 void Program::findNeededValues() {
   SmallVector<const Value *> Pending;
   for (const Instruction &Each : instructions(Kernel)) {
     if (Each.isTerminator() && Each.getNumSuccessors() > 1)
       Pending.push_back(Each.getOperand(0));
     for (const MemoryAccess &Access : accessesOf(Each))
-      if (mayBeShared(Access.Address))
+      if (isTraced(*Access.Address))
         Pending.append({Access.Address, Access.Stride});
   }
   while (!Pending.empty()) {
@@ -144,12 +149,12 @@ void Program::findNeededValues() {
 Step Program::stepFor(const Instruction &Instruction, ScalarEvolution &Evolution) {
   Step Result{.Instruction = &Instruction};
   for (const MemoryAccess &Access : accessesOf(Instruction)) {
-    if (!mayBeShared(Access.Address))
+    if (!isTraced(*Access.Address))
       continue;
     Step::Touch Touch{Access, allocate(Access.Address), allocate(Access.Stride)};
     if (const GlobalVariable *Variable = asShared(getUnderlyingObject(Access.Address, 0)))
       Touch.Variable = numberOf(*Variable);
-    Touch.MergeBytes = mergeBytesOf(Access, Evolution);
+    Touch.MergeBytes = samples() ? 0 : mergeBytesOf(Access, Evolution);
     Result.Touches.push_back(Touch);
   }
   if (!Needed.contains(&Instruction))
@@ -184,8 +189,12 @@ Slot Program::allocate(const Value *Value) {
   auto [Entry, IsNew] = Slots.try_emplace(Value, Initial.size());
   if (const auto *Fixed = dyn_cast<Constant>(Value); Fixed && IsNew)
     Initial.push_back(valueOfConstant(*Fixed));
+  else if (IsNew && isa<Argument>(Value))
+    Initial.push_back(samples() && Value->getType()->isPointerTy()
+                          ? Lanes::all(0)
+                          : unknownUniform(cast<Argument>(Value)->getArgNo()));
   else if (IsNew)
-    Initial.push_back(isa<Argument>(Value) ? Lanes::someUniform() : Lanes());
+    Initial.emplace_back();
   return Entry->second;
 }
 
@@ -198,7 +207,7 @@ Lanes Program::valueOfConstant(const Constant &Value) {
     return Lanes::all((uint64_t(numberOf(*Variable) + 1) << VariableBits) + VariableStart);
   const auto *Expression = dyn_cast<ConstantExpr>(&Value);
   if (!Expression)
-    return Lanes::someUniform();
+    return samples() ? Lanes::all(0) : Lanes::someUniform();
 
   Lanes First = valueOfConstant(*Expression->getOperand(0));
   const DataLayout &Data = Kernel.getDataLayout();

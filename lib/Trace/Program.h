@@ -1,4 +1,4 @@
-// The part of a kernel that decides its shared addresses, in a form that is quick to evaluate.
+// The part of a kernel that decides its addresses, in a form that is quick to evaluate.
 #pragma once
 
 #include "Lanes.h"
@@ -65,9 +65,17 @@ struct Block {
   unsigned Barriers = 0;
 };
 
+/// The memory that is traced. With global memory, what is not known gets a sample.
+enum class Scope : uint8_t { Shared, SharedAndGlobal };
+
 class Program {
 public:
-  explicit Program(llvm::Function &Kernel);
+  Program(llvm::Function &Kernel, Scope Traced);
+
+  bool samples() const { return Traced == Scope::SharedAndGlobal; }
+  Lanes unknownUniform(unsigned Key = 0) const {
+    return samples() ? Lanes::someSize(Key) : Lanes::someUniform();
+  }
 
   /// Every block comes after those that lead to it, and a loop's exits after the whole loop.
   llvm::ArrayRef<Block> blocks() const { return Blocks; }
@@ -82,6 +90,7 @@ public:
 
 private:
   void order(const llvm::Loop *Within, llvm::ArrayRef<const llvm::BasicBlock *> Flow);
+  bool isTraced(const llvm::Value &Address) const;
   void findNeededValues();
   Step stepFor(const llvm::Instruction &Instruction, llvm::ScalarEvolution &Evolution);
   Slot allocate(const llvm::Value *Value);
@@ -89,6 +98,7 @@ private:
   unsigned numberOf(const llvm::GlobalVariable &Variable);
 
   const llvm::Function &Kernel;
+  Scope Traced;
   llvm::DominatorTree Dominators;
   llvm::LoopInfo Loops;
   std::vector<Block> Blocks;

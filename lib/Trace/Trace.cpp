@@ -1,18 +1,31 @@
 #include "warpfit/Trace/Trace.h"
 
+#include "Collector.h"
 #include "Warp.h"
+
+#include "warpfit/dealing.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstrTypes.h"
 
 namespace warpfit {
 
-Tracer::Tracer(llvm::Function &Kernel) : Steps(std::make_unique<Program>(Kernel)) {}
+Tracer::Tracer(llvm::Function &Kernel) : Steps(std::make_unique<Program>(Kernel, Scope::Shared)) {}
 Tracer::~Tracer() = default;
 
-unsigned Tracer::dimensions() const {
+std::array<unsigned, 3> Scenario::idOf(unsigned Thread) const {
+  auto [Width, Height, Depth] = Block.Extents;
+  unsigned X = Thread % Width, Y = Thread / Width % Height, Z = Thread / Width / Height % Depth;
+  runDown(Dealt.Planes, Dealt.Adapts, X, Z, Width, Depth);
+  runDown(Dealt.Rows, Dealt.Adapts, X, Y, Width, Height);
+  return {X, Y, Z};
+}
+
+unsigned Tracer::dimensions() const { return dimensionsOf(Steps->kernel()); }
+
+unsigned dimensionsOf(const llvm::Function &Kernel) {
   unsigned Dimensions = 1;
-  for (const llvm::Instruction &Each : llvm::instructions(Steps->kernel()))
+  for (const llvm::Instruction &Each : llvm::instructions(Kernel))
     if (const auto *Call = llvm::dyn_cast<llvm::CallBase>(&Each)) {
       llvm::StringRef Name = Call->getCalledOperand()->getName();
       if (Name.ends_with("sreg.tid.y") || Name.ends_with("sreg.tid.z"))
@@ -30,7 +43,7 @@ std::optional<KernelTrace> Tracer::trace(const Scenario &Launch, llvm::ArrayRef<
     // The last warp is the likeliest to leave the bounds.
     for (unsigned Number = Warps;
          Finished && Number-- > 0 && !(StopAtBounds && Accesses.leavesBounds());)
-      Finished = Warp(*Steps, Launch, Number, IterationCap, Accesses).run(StepLimit / Warps);
+      Finished = Warp(*Steps, Launch, Number, {IterationCap}, Accesses).run(StepLimit / Warps);
     if (Finished)
       return Accesses.finish();
   }

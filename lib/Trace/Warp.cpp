@@ -1,5 +1,7 @@
 #include "Warp.h"
 
+#include "warpfit/Gpu/Intrinsics.h"
+
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Instructions.h"
@@ -11,9 +13,9 @@ using namespace llvm;
 /// Enough for a stride that doubles to pass through every bank pattern.
 constexpr unsigned MaxGuesses = 8;
 
-Warp::Warp(const Program &Steps, const Scenario &Launch, unsigned Number, unsigned IterationCap,
-           Collector &Accesses)
-    : Steps(Steps), Launch(Launch), Number(Number), IterationCap(IterationCap), Accesses(Accesses),
+Warp::Warp(const Program &Steps, const Scenario &Launch, unsigned Number, Manner Runs,
+           Observer &Accesses)
+    : Steps(Steps), Launch(Launch), Number(Number), Runs(Runs), Accesses(Accesses),
       Values(Steps.initialValues()) {
   for (auto [Parameter, Known] : zip(Steps.kernel().args(), Launch.Arguments))
     if (Known && Parameter.getType()->isIntegerTy())
@@ -51,6 +53,8 @@ void Warp::execute(const Step &Next, uint32_t Active) {
     Accesses.touch(Next, Touch, Values[Touch.Address], Values[Touch.Stride], Active);
   if (isa<CallBase>(Next.Instruction) && Next.Instruction->mayWriteToMemory())
     Accesses.flush();
+  if (Steps.samples() && isBlockBarrier(*Next.Instruction))
+    Accesses.noteBarrier();
   if (!Next.Result)
     return;
 
@@ -60,7 +64,8 @@ void Warp::execute(const Step &Next, uint32_t Active) {
     SmallVector<const Lanes *, 3> Operands;
     for (Slot Operand : Next.Operands)
       Operands.push_back(&Values[Operand]);
-    Result = evaluate(*Next.Instruction, Operands, Active, nextSeed());
+    Result = (Steps.samples() ? evaluateWithSamples : evaluate)(*Next.Instruction, Operands, Active,
+                                                                nextSeed());
   }
   Values[*Next.Result].assign(*Result, Active);
 }
@@ -72,13 +77,13 @@ Lanes Warp::addressOf(const Step &Next, uint32_t Active) {
     const Lanes Term =
         IsIndex && Values[Operand].isData(Active) ? Lanes::sample(nextSeed()) : Values[Operand];
     Sum.HasData |= Term.HasData;
-    Sum.HasPattern |= Term.showsPattern(Active);
+    Sum.HasPattern |= Steps.samples() ? Term.HasPattern : Term.showsPattern(Active);
     Sum.Known &= Term.Known;
     Sum.Shifted |= Term.Shifted;
     for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
       Sum.Values[Lane] += Term.Values[Lane] * Scale;
   }
-  // Shared addresses have 32 bits, and a sampled index may have wrapped around in as many.
+  // Offsets have 32 bits, and a sampled index may have wrapped around in as many.
   for (uint64_t &Value : Sum.Values)
     Value = uint32_t(Value);
   return Sum;
@@ -95,26 +100,46 @@ std::optional<Lanes> Warp::specialRegister(const Instruction &Read) const {
     return std::nullopt;
 
   const auto &Extents = Launch.Block.Extents;
-  auto ByThread = [&](unsigned Divisor, unsigned Modulus) {
-    Lanes Result{.Known = AllLanes};
+  auto ByThread = [&](auto ValueOf) {
+    Lanes Result{.Known = AllLanes, .HasPattern = Steps.samples()};
     for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
-      Result.Values[Lane] = ((Number * WarpSize) + Lane) / Divisor % Modulus;
+      Result.Values[Lane] = ValueOf((Number * WarpSize) + Lane);
     return Result;
   };
   size_t Axis = StringRef("xyz").find(Name.take_back());
   if (Name.starts_with("tid.") && Axis < 3)
-    return ByThread((Axis > 0 ? Extents[0] : 1) * (Axis > 1 ? Extents[1] : 1), Extents[Axis]);
+    return ByThread([&](unsigned Thread) { return Launch.idOf(Thread)[Axis]; });
   if (Name.starts_with("ntid.") && Axis < 3)
     return Lanes::all(Extents[Axis]);
   if (Name.starts_with("ctaid."))
     return Lanes::all(0);
   if (Name == "laneid")
-    return ByThread(1, WarpSize);
+    return ByThread([](unsigned Thread) { return Thread % WarpSize; });
   if (Name == "warpid" || Name == "warpsize")
     return Lanes::all(Name == "warpid" ? Number : WarpSize);
   if (Name == "dynamic_smem_size")
     return Lanes::all(Launch.DynamicBytes.value_or(VariableStart));
-  return Name.starts_with("lanemask") ? Lanes() : Lanes::someUniform();
+  return Name.starts_with("lanemask") ? Lanes() : Steps.unknownUniform();
+}
+
+/// A sample decides a loop's test and a thread's bounds, but not a flag that all threads share.
+uint32_t Warp::decidedLanes(const Instruction &Terminator, const Lanes &Condition,
+                            uint32_t Active) {
+  const BasicBlock *From = Terminator.getParent();
+  const Loop *Around = Steps.loops().getLoopFor(From);
+  bool EndsLoop = Around && Around->isLoopExiting(From);
+  if (EndsLoop && (Active & ~Condition.decided()) != 0)
+    Accesses.noteLoop(*Around, LoopEvent::Sampled);
+  if (!Steps.samples() || Condition.HasData || !Condition.Shifted)
+    return Condition.decided();
+  if (!Condition.isUniform(Active))
+    return Condition.Known;
+  if (!EndsLoop)
+    return Condition.HasPattern && !Runs.DoubtsSamples ? Condition.Known : 0;
+  bool Stays = Around->contains(
+      Terminator.getSuccessor(Condition.Values[std::countr_zero(Active)] != 0 ? 0 : 1));
+  bool NeverRan = Loops[Around].Iterations == Loops[Around].Guesses + 1;
+  return !Stays && NeverRan && Runs.DoubtsSamples ? 0 : Condition.Known;
 }
 
 void Warp::branch(const Instruction &Terminator, uint32_t Active) {
@@ -125,7 +150,7 @@ void Warp::branch(const Instruction &Terminator, uint32_t Active) {
     return;
 
   const Lanes &Condition = Values[Steps.slotOf(Terminator.getOperand(0))];
-  uint32_t Unknown = Active & ~Condition.decided();
+  uint32_t Unknown = Active & ~decidedLanes(Terminator, Condition, Active);
   const Loop *Around = Steps.loops().getLoopFor(From);
   if (Unknown != 0 && Around && Around->isLoopExiting(From))
     ++Loops[Around].Guesses;
@@ -154,8 +179,11 @@ void Warp::follow(const BasicBlock *From, const BasicBlock *To, uint32_t Active)
   LoopState &State = Loops[Entered];
   if (!Entered->contains(From))
     State = {};
-  if (++State.Iterations <= IterationCap && State.Guesses < MaxGuesses)
+  if (++State.Iterations <= Runs.IterationCap && State.Guesses < MaxGuesses) {
+    Accesses.noteLoop(*Entered, State.Iterations == 1 ? LoopEvent::Entered : LoopEvent::Repeated);
     return arrive(From, To, Active);
+  }
+  Accesses.noteLoop(*Entered, LoopEvent::CutShort);
 
   // The loop is cut short, as if the lanes had left it in this iteration.
   SmallVector<Loop::Edge> Exits;

@@ -1,14 +1,18 @@
 // Runs one warp through a program. Lanes that diverge meet again at the first block they share.
 #pragma once
 
-#include "Collector.h"
+#include "Observer.h"
+
+#include "warpfit/Trace/Trace.h"
+
+#include <map>
 
 namespace warpfit {
 
 class Warp {
 public:
-  Warp(const Program &Steps, const Scenario &Launch, unsigned Number, unsigned IterationCap,
-       Collector &Accesses);
+  Warp(const Program &Steps, const Scenario &Launch, unsigned Number, Manner Runs,
+       Observer &Accesses);
 
   /// Fails when it would take more than `StepLimit` steps.
   bool run(uint64_t StepLimit);
@@ -24,6 +28,8 @@ private:
   Lanes addressOf(const Step &Next, uint32_t Active);
   uint64_t nextSeed() { return (++Seeds * WarpSize) + Number; }
   std::optional<Lanes> specialRegister(const llvm::Instruction &Read) const;
+  uint32_t decidedLanes(const llvm::Instruction &Terminator, const Lanes &Condition,
+                        uint32_t Active);
   void branch(const llvm::Instruction &Terminator, uint32_t Active);
   void follow(const llvm::BasicBlock *From, const llvm::BasicBlock *To, uint32_t Active);
   void arrive(const llvm::BasicBlock *From, const llvm::BasicBlock *To, uint32_t Active);
@@ -31,8 +37,8 @@ private:
   const Program &Steps;
   const Scenario &Launch;
   unsigned Number;
-  unsigned IterationCap;
-  Collector &Accesses;
+  Manner Runs;
+  Observer &Accesses;
   uint64_t Seeds = 0;
   std::vector<Lanes> Values;
   /// The lanes that wait at each block, by its position.

@@ -104,7 +104,15 @@ llvm::Expected<Evidence> Vetter::examine(const FileContents &Text,
     return Newest.takeError();
   if (!Build.Error.empty())
     return refuse({Reason::NoCompile, Build.Error, {}});
-  return examineTargets(Job, Text, *Newest, *Baseline, Build);
+  Latest = {Text, std::move(Build)};
+  return examineTargets(Job, Text, *Newest, *Baseline, Latest.second);
+}
+
+Vetter Vetter::successorFor(const Unit &Rewritten) const {
+  Vetter Next(Rewritten);
+  if (Latest.first == Proved)
+    Next.Baseline = Latest.second;
+  return Next;
 }
 
 } // namespace warpfit

@@ -11,6 +11,7 @@ namespace warpfit {
 
 RowSurvey::RowSurvey(const Unit &Parsed, llvm::ArrayRef<std::string> Kernels)
     : Parsed(Parsed), Code(std::make_unique<Model>(Parsed, Kernels)) {
+  Code->dropStrideMarkers();
   for (const std::string &Each : Kernels)
     mergePureRepeats(Code->function(Each));
 }

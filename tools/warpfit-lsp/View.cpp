@@ -190,19 +190,19 @@ std::optional<lsp::Hover> View::hoverAt(lsp::Position At) const {
 }
 
 llvm::json::Array View::hintsIn(lsp::Range Wanted) const {
-  std::map<lsp::Position, std::pair<unsigned, std::string>> Worst;
+  std::map<lsp::Position, std::tuple<unsigned, std::string, std::string>> Worst;
   for (const Finding *Found : Findings)
     for (const AccessNote &Each : Found->accesses())
-      if (Each.Where.File == Path && !isOff(*Found)) {
+      if (Each.Where.File == Path && !Each.Hint.empty() && !isOff(*Found)) {
         auto &Hint = Worst[Text.accessAt(Each.Where).end];
-        Hint = std::max(Hint, {Each.Degree, Each.Description});
+        Hint = std::max(Hint, {Each.Degree, Each.Hint, Each.Description});
       }
   llvm::json::Array Hints;
   for (const auto &[At, Hint] : Worst)
     if (Wanted.start <= At && At <= Wanted.end)
       Hints.push_back(llvm::json::Object{{"position", At},
-                                         {"label", std::to_string(Hint.first) + "-way"},
-                                         {"tooltip", Hint.second},
+                                         {"label", std::get<1>(Hint)},
+                                         {"tooltip", std::get<2>(Hint)},
                                          {"paddingLeft", true}});
   return Hints;
 }

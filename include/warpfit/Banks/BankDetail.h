@@ -2,8 +2,8 @@
 #pragma once
 
 #include "warpfit/Layout/Layout.h"
-#include "warpfit/Layout/Wavefronts.h"
 #include "warpfit/Report/Finding.h"
+#include "warpfit/Report/WarpMap.h"
 
 namespace warpfit {
 
@@ -21,12 +21,6 @@ struct WorstAccess {
   bool Writes = false;
 };
 
-/// One warp's access, as declared and under the finding's layout.
-struct BankMap {
-  WarpAccess Before;
-  std::optional<WarpAccess> After;
-};
-
 /// The reads, or the writes, that one place in the source makes.
 struct AccessSite {
   Location Where;
@@ -36,7 +30,7 @@ struct AccessSite {
   unsigned DegreeAfter = 1;
   uint64_t Excess = 0;
   /// Only for a conflict, and for an array's first site.
-  std::optional<BankMap> Map;
+  std::optional<WarpMap> Map;
 };
 
 /// What came of compiling a layout.
@@ -100,7 +94,9 @@ struct BankDetail final : Detail {
   void addToPage(const Finding &Found, llvm::json::Object &Section) const override;
 };
 
+LaneGrid bankGridOf(const WarpAccess &Access);
+
 /// Before and after side by side, with a column for each bank and a row for each wavefront.
-Drawing drawBankMap(const BankMap &Map, size_t MaxRows);
+Drawing drawBankMap(const WarpMap &Map, size_t MaxRows);
 
 } // namespace warpfit

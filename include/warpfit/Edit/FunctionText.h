@@ -28,6 +28,9 @@ llvm::Error checkCopyable(const Unit &Parsed, const clang::FunctionDecl &Functio
 llvm::Error appendCopy(const Unit &Parsed, const clang::FunctionDecl &Declared, const Span &Whole,
                        llvm::StringRef Copy, EditSet &Edits);
 
+/// Where a call names its callee. Invalid for an operator, and for a call through a value.
+clang::SourceLocation nameIn(const clang::CallExpr &Call);
+
 /// `Wanted`, with a number after it if the translation unit already has that identifier.
 std::string unusedName(const Unit &Parsed, const std::string &Wanted,
                        llvm::function_ref<bool(const std::string &)> IsTaken = {});

@@ -56,6 +56,10 @@ struct FittedCosts {
   double Error;
   /// The margin for a layout that adds no instructions, whose risk is far smaller.
   double FreeError;
+  /// The cycles that a store to global memory takes for each cache line that it touches.
+  double CyclesPerStoredLine;
+  /// The margin for a fix of strides.
+  double StrideError;
 };
 
 /// What the warps of one block do together, and how many such blocks run at once.

@@ -30,8 +30,16 @@ bool readsPastFirstCache(const llvm::CallBase &Call);
 
 bool sleeps(const llvm::CallBase &Call);
 
+bool readsActiveLanes(const llvm::CallBase &Call);
+
 /// An atomic instruction, or an intrinsic for one with a scope.
 bool isAtomicUpdate(const llvm::Instruction &Step);
+
+/// Whether it is an atomic that gives the same result in any order of the threads.
+bool isOrderless(const llvm::Instruction &Atomic);
+
+/// `__syncthreads` and its kin, which wait for the whole block.
+bool isBlockBarrier(const llvm::Instruction &Step);
 
 /// Whether the callee is one of libdevice's, such as `__nv_sincosf`.
 bool callsDeviceLibrary(const llvm::CallBase &Call);

@@ -33,6 +33,12 @@ struct MemoryAccess {
 /// Empty for an instruction that touches no memory, or does so in a way that is not understood.
 llvm::SmallVector<MemoryAccess, 2> accessesOf(const llvm::Instruction &Instruction);
 
+/// `Private` is a thread's locals and parameters, and constant memory.
+enum class Space : uint8_t { Private, Shared, Global, Unknown };
+
+/// Where an address in an inlined kernel lies, if that is the same on every path.
+Space spaceOf(const llvm::Value &Address);
+
 /// The operand of an instruction that only passes an address on in another form, or null.
 const llvm::Value *convertedAddress(const llvm::Instruction &Instruction);
 

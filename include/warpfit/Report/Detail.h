@@ -31,8 +31,9 @@ struct Drawing {
 struct AccessNote {
   Location Where;
   bool IsWasteful = false;
-  /// The n of "n-way".
+  /// How many times the ideal it costs, and that as an editor shows it beside the access, if it does.
   unsigned Degree = 1;
+  std::string Hint;
   /// What takes the place of the finding's first remark there.
   std::string Headline;
   /// A clause on its cost, before and after the fix.

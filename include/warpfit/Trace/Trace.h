@@ -24,14 +24,34 @@ struct BlockShape {
   auto operator<=>(const BlockShape &) const = default;
 };
 
+/// How a block's ids are dealt to its lanes, as runtime/include/warpfit/regroup.h does it.
+struct Order {
+  unsigned Rows = 1;
+  unsigned Planes = 1;
+  bool Adapts = false;
+
+  bool isPlain() const { return Rows == 1 && Planes == 1; }
+  auto operator<=>(const Order &) const = default;
+};
+
 /// One way in which a kernel is launched.
 struct Scenario {
   BlockShape Block;
   std::optional<unsigned> DynamicBytes;
   /// The integer arguments whose values are known.
   std::vector<std::optional<int64_t>> Arguments;
+  Order Dealt;
 
+  /// The id of the thread with this number in the hardware's order.
+  std::array<unsigned, 3> idOf(unsigned Thread) const;
   auto operator<=>(const Scenario &) const = default;
+};
+
+struct Manner {
+  /// The rounds after which a loop is cut short.
+  unsigned IterationCap = 0;
+  /// Whether both sides are taken where a thread's id is compared with a sample.
+  bool DoubtsSamples = false;
 };
 
 /// The bytes of one array.
@@ -72,6 +92,9 @@ struct KernelTrace {
   bool LeavesBounds = false;
 };
 
+/// How many of threadIdx.x, y and z an inlined kernel can tell apart.
+unsigned dimensionsOf(const llvm::Function &Kernel);
+
 class Program;
 
 class Tracer {
@@ -80,7 +103,6 @@ public:
   explicit Tracer(llvm::Function &Kernel);
   ~Tracer();
 
-  /// How many of threadIdx.x, y and z the kernel can tell apart.
   unsigned dimensions() const;
 
   /// Gives nothing past the step limit. With `StopAtBounds`, an access outside a variable ends it.

@@ -45,6 +45,9 @@ public:
   /// Makes the text so far the one to fall back on, if the next pass is left with no proposal.
   void beginPass() { Earlier = Proved; }
 
+  /// For the parse of the proved text. It takes over that text's build, where it can.
+  Vetter successorFor(const Unit &Rewritten) const;
+
   /// Forgets all text that was proved.
   void startOver() { Earlier = Proved = {}; }
 
@@ -58,6 +61,8 @@ private:
   const Unit &Original;
   /// Made when it is first needed.
   std::optional<DeviceBuild> Baseline;
+  /// The last text that nvcc built, and the build.
+  std::pair<FileContents, DeviceBuild> Latest;
   FileContents Earlier, Proved;
 };
 

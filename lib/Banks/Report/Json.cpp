@@ -1,9 +1,5 @@
 // The fields that a bank finding has in a JSON report.
 #include "warpfit/Banks/BankDetail.h"
-#include "warpfit/Report/JsonNames.h"
-
-#include "llvm/ADT/Sequence.h"
-#include "llvm/ADT/StringExtras.h"
 
 #include <cmath>
 
@@ -12,10 +8,6 @@ namespace warpfit {
 using llvm::json::ObjectMapper;
 using llvm::json::Path;
 using llvm::json::Value;
-
-static llvm::StringRef nameOf(AccessKind Kind) {
-  return std::array{"load", "store", "atomic", "matrix"}[size_t(Kind)];
-}
 
 static llvm::json::Value objectOf(const Remedy &Subject) {
   llvm::json::Object Fields{{"type", Subject.Arrangement.spelling()},
@@ -31,32 +23,14 @@ static llvm::json::Value objectOf(const Remedy &Subject) {
   return Fields;
 }
 
-static void writeWarp(llvm::StringRef Name, const WarpAccess &Access, llvm::json::OStream &Json) {
-  Json.attributeObject(Name, [&] {
-    Json.attribute("kind", nameOf(Access.Kind));
-    Json.attribute("bytes", Access.Bytes);
-    auto Offset = [&](unsigned Lane) {
-      return Access.isActive(Lane) ? std::to_string(Access.Offsets[Lane]) : "null";
-    };
-    // On one line, or the lanes would be most of a report.
-    Json.attributeBegin("offsets");
-    Json.rawValue("[" + llvm::join(llvm::map_range(llvm::seq(WarpSize), Offset), ", ") + "]");
-    Json.attributeEnd();
-  });
-}
-
 static void writeSite(const AccessSite &Site, llvm::json::OStream &Json) {
   writeLocation(Site.Where, Json);
   Json.attribute("writes", Site.Writes);
   Json.attribute("degree", Site.Degree);
   Json.attribute("degree_after", Site.DegreeAfter);
   Json.attribute("excess", Site.Excess);
-  if (const std::optional<BankMap> &Map = Site.Map)
-    Json.attributeObject("warp", [&Json, Drawn = *Map] {
-      writeWarp("before", Drawn.Before, Json);
-      if (Drawn.After)
-        writeWarp("after", *Drawn.After, Json);
-    });
+  if (Site.Map)
+    writeWarpMap(*Site.Map, Json);
 }
 
 void BankDetail::writeJson(llvm::json::OStream &Json) const {
@@ -103,32 +77,6 @@ static bool fromJSON(const Value &Json, WorstAccess &Read, Path At) {
   ObjectMapper Fields(Json, At);
   return fromJSON(Json, Read.Where, At) && Fields.map("degree", Read.Degree) &&
          Fields.map("writes", Read.Writes);
-}
-
-static bool fromJSON(const Value &Json, AccessKind &Read, Path At) {
-  return readName(Json, Read, 4, At);
-}
-
-static bool fromJSON(const Value &Json, WarpAccess &Read, Path At) {
-  ObjectMapper Fields(Json, At);
-  std::vector<std::optional<unsigned>> Offsets;
-  if (!Fields || !Fields.map("kind", Read.Kind) || !Fields.map("bytes", Read.Bytes) ||
-      !Fields.map("offsets", Offsets))
-    return false;
-  if (Offsets.size() != WarpSize || !llvm::isPowerOf2_32(Read.Bytes) || Read.Bytes > WidestAccess) {
-    At.report("expected 32 offsets, and 1, 2, 4, 8 or 16 bytes");
-    return false;
-  }
-  for (auto [Lane, Offset] : llvm::enumerate(Offsets)) {
-    Read.ActiveLanes |= uint32_t(Offset.has_value()) << Lane;
-    Read.Offsets[Lane] = Offset.value_or(0);
-  }
-  return true;
-}
-
-static bool fromJSON(const Value &Json, BankMap &Read, Path At) {
-  ObjectMapper Fields(Json, At);
-  return Fields && Fields.map("before", Read.Before) && Fields.map("after", Read.After);
 }
 
 static bool fromJSON(const Value &Json, AccessSite &Read, Path At) {

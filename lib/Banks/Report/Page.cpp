@@ -5,40 +5,20 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
-#include <bit>
-
 namespace warpfit {
 
 using llvm::json::Array;
 using llvm::json::Object;
 
-static Object drawingOf(llvm::StringRef Title, const WarpAccess &Access) {
-  std::vector<Wavefront> Turns = wavefrontsOf(Access);
-  Array Cells;
-  for (auto [Row, Turn] : llvm::enumerate(Turns))
-    for (auto [Bank, Lanes] : llvm::enumerate(Turn))
-      if (Lanes != 0)
-        Cells.push_back(Object{
-            {"bank", Bank},
-            {"row", Row},
-            {"lane", std::has_single_bit(Lanes) ? std::to_string(std::countr_zero(Lanes)) : "*"}});
-  return Object{{"title", Title},
-                {"cost", counted(Turns.size(), "wavefront")},
-                {"verdict", costOf(Access).excess() > 0 ? "bad" : "good"},
-                {"rows", Turns.size()},
-                {"height", Turns.size() + 1},
-                {"cells", std::move(Cells)}};
-}
-
 static Object siteOf(const Finding &Found, const AccessSite &Site) {
   Array Drawings;
   if (Site.Map)
-    Drawings.push_back(drawingOf("As declared", Site.Map->Before));
+    Drawings.push_back(figureOf("As declared", bankGridOf(Site.Map->Before)));
   if (Site.Map && Site.Map->After)
-    Drawings.push_back(drawingOf(Site.Map->After->Bytes < Site.Map->Before.Bytes
-                                     ? "With the layout, the first of several narrower accesses"
-                                     : "With the layout",
-                                 *Site.Map->After));
+    Drawings.push_back(figureOf(Site.Map->After->Bytes < Site.Map->Before.Bytes
+                                    ? "With the layout, the first of several narrower accesses"
+                                    : "With the layout",
+                                bankGridOf(*Site.Map->After)));
   return Object{{"place", placeOf(Site.Where.isKnown() ? Site.Where : Found.Where)},
                 {"text", asUtf8(BankDetail::of(Found).describe(Found, Site))},
                 {"source", unlessEmpty(sourceLine(Site.Where))},

@@ -74,6 +74,7 @@ std::vector<AccessNote> BankDetail::accesses(const Finding &Found) const {
   std::vector<AccessNote> Notes;
   for (const AccessSite &Each : Accesses) {
     Notes.emplace_back(Each.Where, Each.Excess > 0 && !IsMinor, Each.Degree,
+                       std::to_string(Each.Degree) + "-way",
                        headlineOf(Found, Each.Degree, Each.Writes), describe(Found, Each));
     if (Each.Map)
       Notes.back().Draw = std::bind_front(drawBankMap, *Each.Map);

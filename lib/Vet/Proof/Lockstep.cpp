@@ -2,6 +2,7 @@
 
 #include "NormalForm.h"
 
+#include "warpfit/Frontend/Parameters.h"
 #include "warpfit/Support/Symbols.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -142,7 +143,8 @@ private:
                              (Own.bitsOf(Step) != 0 ? "" : Evaluator::nameOf(*Step.getType())),
                          Own.bitsOf(Step), Now()));
         } else if (Load && Load->isSimple()) {
-          Own.define(Step, Own.describe(Operation, Now()));
+          Own.define(Step, readsFixedValue(*Load) ? Own.describe(Operation)
+                                                  : Own.describe(Operation, Now()));
         } else {
           Own.define(Step, Pool.apply("result", Own.bitsOf(Step), Now()));
           Effects.push_back({Own.describe(Operation), &Step});

@@ -24,6 +24,8 @@ std::optional<Marker> markerNamed(StringRef Name) {
       .Case("start", Marker::Start)
       .Case("place", Marker::Place)
       .Case("id", Marker::Id)
+      .Case("dealt", Marker::Dealt)
+      .Case("visit", Marker::Visit)
       .Default(std::nullopt);
 }
 
@@ -41,7 +43,11 @@ Value *firstArgument(CallBase &Call) { return Call.getArgOperand(0); }
 void keepAsMarker(Function &Marked) {
   Marked.deleteBody();
   Marked.setAttributes({});
-  Marked.setDoesNotAccessMemory();
+  // A stream is moved in batches whether or not the loop uses it, so its marker must never be dead.
+  if (markerNamed(nameInModel(Marked)) == Marker::Visit)
+    Marked.setOnlyAccessesInaccessibleMemory();
+  else
+    Marked.setDoesNotAccessMemory();
   Marked.setDoesNotThrow();
   Marked.setWillReturn();
   for (User *Each : Marked.users())
@@ -109,6 +115,18 @@ void Model::normalize(bool KeepsLoads) {
 }
 
 void Model::mergeRepeats() { runPasses(*IR, Job, "function(early-cse)"); }
+
+void Model::dropStrideMarkers() {
+  bool HasAny = false;
+  for (Function &Each : *IR)
+    if (std::optional<Marker> Is = markerNamed(nameInModel(Each));
+        Is == Marker::Dealt || Is == Marker::Visit) {
+      HasAny = true;
+      replaceCalls(Each, firstArgument);
+    }
+  if (HasAny)
+    normalize(/*KeepsLoads=*/true);
+}
 
 void Model::dropMarkers() {
   for (Function &Each : *IR)

@@ -6,12 +6,12 @@
 
 namespace warpfit {
 
-enum class Marker : uint8_t { Start, Place, Id };
+enum class Marker : uint8_t { Start, Place, Id, Dealt, Visit };
 
 /// Which of the model's markers a value is a call of.
 std::optional<Marker> markerOf(const llvm::Value &Call);
 
-/// The C++ type of a marker's layout.
+/// A marker's template arguments, such as the C++ type of its layout.
 std::string layoutOf(const llvm::CallBase &Marked);
 
 class Model {
@@ -22,6 +22,8 @@ public:
   /// One of the roots.
   llvm::Function &function(llvm::StringRef Symbol) const { return *IR->getFunction(Symbol); }
 
+  /// Leaves ids and loops as they would be without the strides pass.
+  void dropStrideMarkers();
   /// Gives equal computations one value.
   void mergeRepeats();
   /// Leaves the code as it would be without layouts and plans.

@@ -1,10 +1,12 @@
 #include "Proof.h"
 
 #include "Audit.h"
+#include "Batches.h"
 #include "HostCode.h"
 #include "Lockstep.h"
 #include "Model.h"
 #include "Reach.h"
+#include "Regrouping.h"
 #include "Widened.h"
 
 #include "warpfit/Gpu/Intrinsics.h"
@@ -25,7 +27,7 @@ struct Claim {
   /// The threads that the runtime may deal out differently.
   Mobility Moves = Mobility::Nothing;
   Audited Before, After;
-  std::optional<Refusal> StrayRow;
+  std::optional<Refusal> StrayRow, Reordering;
 };
 
 bool isKernel(const Function &Defined) {
@@ -102,6 +104,13 @@ void settle(const Unit &Original, const Unit &Rewritten, llvm::MutableArrayRef<C
   }
   Model Old(Original, OldRoots), New(Rewritten, NewRoots);
   for (Claim &Each : Claims) {
+    Each.Reordering = checkRegrouping(Rewritten, New.function(Each.New));
+    if (!Each.Reordering)
+      Each.Reordering = checkBatches(Rewritten, New.function(Each.New));
+  }
+  Old.dropStrideMarkers();
+  New.dropStrideMarkers();
+  for (Claim &Each : Claims) {
     Each.Before = audit(Original, Old.function(Each.Old), Each.Launches);
     Each.After = audit(Rewritten, New.function(Each.New), Each.Launches);
     if (!Each.After.Objection)
@@ -120,6 +129,7 @@ void settle(const Unit &Original, const Unit &Rewritten, llvm::MutableArrayRef<C
   New.dropMarkers();
   for (const Claim &Each : Claims) {
     *Each.Result = Verdict::provedUnless(Each.StrayRow);
+    Each.Result->require(Verdict::provedUnless(Each.Reordering));
     // A difference comes before the audit, since no other layout would mend it.
     Each.Result->require(Verdict::provedUnless(
         compareCode(Rewritten, Old.function(Each.Old), New.function(Each.New), Each)));

@@ -30,6 +30,16 @@ template <class Layout> WARPFIT_INLINE char *place(char *Address, unsigned /*Byt
 /// An id of the thread whose job this one does.
 WARPFIT_INLINE unsigned id(unsigned Own) { return Own; }
 
+/// A part of `threadIdx` in a block whose ids are dealt in this order.
+template <unsigned Rows, unsigned Planes, bool Adapts> WARPFIT_INLINE unsigned dealt(unsigned Own) {
+  return Own;
+}
+
+/// The element that a stream of a widened loop has for this round.
+template <class Kind, unsigned Bytes> WARPFIT_INLINE void *visit(const void *Element) {
+  return const_cast<void *>(Element);
+}
+
 } // namespace model
 } // namespace warpfit
 }

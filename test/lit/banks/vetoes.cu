@@ -5,7 +5,7 @@
 // RUN: warpfit check %s --only=rare -- %flags -rdc=true | FileCheck %s --check-prefix=RDC
 
 // With these layouts every element that the loop reads needs a register for its address.
-// CHECK: with every layout, {{[0-9]+}} registers are too many for a block of 1024 threads [resources]
+// CHECK: with every fix that was tried, {{[0-9]+}} registers are too many for a block of 1024 threads [resources]
 // ANY: registers are too many
 // warpfit: block(32, 32)
 __global__ void product(float *c, const float *left, const float *right, int n) {

@@ -82,7 +82,7 @@ __device__ float force(float2 own, float2 other, const float *weights) {
 }
 
 // The recording would round differently, and the update of `out` rules a rehearsal out.
-// CHECK: nvcc fuses other floating-point operations in the copy of 'rounded' [rounding]
+// CHECK: nvcc fuses other floating-point operations in the new code of 'rounded' [rounding]
 __global__ void rounded(float *out, const float2 *points, const int *keys, const float *weights) {
   float sum = 0;
   for (int k = 0; k < 12; ++k)

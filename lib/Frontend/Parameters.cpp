@@ -1,12 +1,37 @@
-#include "Parameters.h"
+#include "warpfit/Frontend/Parameters.h"
 
-#include "Accesses.h"
+#include "warpfit/Gpu/Intrinsics.h"
 
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 
 namespace warpfit {
+
+std::optional<Access> accessThrough(const llvm::Use &Pointer) {
+  using namespace llvm;
+  const auto &By = *cast<Instruction>(Pointer.getUser());
+  auto Sized = [&](const Value &Moved, bool Writes) {
+    return Access{&Pointer, By.getDataLayout().getTypeStoreSize(Moved.getType()), Writes,
+                  !By.isAtomic() && !By.isVolatile()};
+  };
+  unsigned Position = Pointer.getOperandNo();
+  if (isa<LoadInst>(By))
+    return Sized(By, false);
+  if (isa<StoreInst>(By) ? Position == 1
+                         : isa<AtomicRMWInst, AtomicCmpXchgInst>(By) && Position == 0)
+    return Sized(*By.getOperand(1 - Position), true);
+  const auto *Call = dyn_cast<CallBase>(&By);
+  if (!Call || !Call->isArgOperand(&Pointer) || !Pointer->getType()->isPointerTy() ||
+      Call->isInlineAsm() || leavesMemoryAlone(*Call))
+    return std::nullopt;
+  const auto *Copy = dyn_cast<MemIntrinsic>(Call);
+  const auto *Length = Copy ? dyn_cast<ConstantInt>(Copy->getLength()) : nullptr;
+  return Access{&Pointer, Length ? Length->getZExtValue() : 0, !Call->onlyReadsMemory(Position),
+                Copy && !Copy->isVolatile()};
+}
 
 /// Whether every use of a pointer, and of those that derive from it, is an access that `Allows`.
 static bool isOnlyAccessed(const llvm::Value &Pointer,
@@ -28,6 +53,20 @@ bool isOnlyOffset(const llvm::Value &Pointer) {
   return isOnlyAccessed(Pointer, [](const Access &) { return true; });
 }
 
+static bool isLeftAsGiven(const llvm::Value &Object) {
+  const auto *Struct = llvm::dyn_cast<llvm::Argument>(&Object);
+  return Struct && Struct->hasByValAttr() &&
+         isOnlyAccessed(*Struct, [](const Access &Each) { return !Each.Writes; });
+}
+
+bool readsFixedValue(const llvm::LoadInst &Load) {
+  const llvm::Value &Object = *llvm::getUnderlyingObject(Load.getPointerOperand(), 0);
+  const auto *Variable = llvm::dyn_cast<llvm::GlobalVariable>(&Object);
+  return Load.isSimple() &&
+         (Variable ? Variable->getAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_CONST
+                   : isLeftAsGiven(Object));
+}
+
 std::optional<Field> fieldOf(const llvm::Value &Given) {
   if (const auto *Parameter = llvm::dyn_cast<llvm::Argument>(&Given))
     return Parameter->hasByValAttr() ? std::nullopt : std::optional(Field{Parameter->getArgNo()});
@@ -35,8 +74,7 @@ std::optional<Field> fieldOf(const llvm::Value &Given) {
   const auto *Struct =
       Load ? llvm::dyn_cast<llvm::Argument>(llvm::getUnderlyingObject(Load->getPointerOperand(), 0))
            : nullptr;
-  if (!Struct || !Struct->hasByValAttr() ||
-      !isOnlyAccessed(*Struct, [](const Access &Each) { return !Each.Writes; }))
+  if (!Struct || !isLeftAsGiven(*Struct))
     return std::nullopt;
   int64_t Offset = 0;
   const llvm::DataLayout &Data = Load->getDataLayout();
@@ -60,6 +98,15 @@ std::optional<Field> pointerOf(const llvm::Value &Address) {
   return Common;
 }
 
+/// A lambda's members go by the names that it captured.
+static std::string memberName(const clang::FieldDecl *Member) {
+  const auto *Closure = llvm::dyn_cast<clang::CXXRecordDecl>(Member->getParent());
+  if (!Closure || !Closure->isLambda())
+    return Member->getNameAsString();
+  const clang::LambdaCapture &Captured = Closure->captures_begin()[Member->getFieldIndex()];
+  return Captured.capturesVariable() ? Captured.getCapturedVar()->getNameAsString() : "this";
+}
+
 std::string nameOf(const clang::FunctionDecl &Kernel, const Field &Pointer) {
   const clang::ASTContext &Context = Kernel.getASTContext();
   const clang::ValueDecl *Part = Kernel.getParamDecl(Pointer.Argument);
@@ -73,7 +120,7 @@ std::string nameOf(const clang::FunctionDecl &Kernel, const Field &Pointer) {
       break;
     Part = *Holder;
     Bit -= Context.getFieldOffset(Part);
-    Name += "." + Part->getNameAsString();
+    Name += "." + memberName(llvm::cast<clang::FieldDecl>(Part));
   }
   return Name;
 }

@@ -12,8 +12,28 @@ namespace warpfit {
 
 using protocol::Field;
 
+struct Access {
+  const llvm::Use *Pointer = nullptr;
+  /// 0 if that is not known.
+  uint64_t Bytes = 0;
+  bool Writes = false;
+  /// A load, store or copy that is neither atomic nor volatile.
+  bool IsPlain = false;
+  /// For the caller to set.
+  Field Through;
+
+  const llvm::Value &address() const { return *Pointer->get(); }
+  const llvm::Instruction &by() const { return *llvm::cast<llvm::Instruction>(Pointer->getUser()); }
+};
+
+/// The access whose address an operand is, if there is one.
+std::optional<Access> accessThrough(const llvm::Use &Pointer);
+
 /// What a parameter, or a load from a struct parameter that the kernel leaves as it is, stands for.
 std::optional<Field> fieldOf(const llvm::Value &Given);
+
+/// Whether a load is from constant memory, or from a struct parameter that is left as it is.
+bool readsFixedValue(const llvm::LoadInst &Load);
 
 /// The pointer that an address derives from, if it is one and the same on every path.
 std::optional<Field> pointerOf(const llvm::Value &Address);

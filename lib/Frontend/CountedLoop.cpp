@@ -1,0 +1,179 @@
+#include "warpfit/Frontend/CountedLoop.h"
+
+#include "warpfit/Frontend/Parameters.h"
+#include "warpfit/Gpu/Intrinsics.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/PatternMatch.h"
+
+namespace warpfit {
+namespace {
+
+using namespace llvm;
+using namespace PatternMatch;
+
+/// `Base + Factor * Added`. A missing factor is known only at run time.
+Slope sum(Slope Base, const Slope &Added, std::optional<int64_t> Factor) {
+  if (Added.isFlat())
+    return Base;
+  Base.Extensions += Added.Extensions;
+  if (Base.Constant && Added.Constant && Factor)
+    Base.Constant = int64_t(*Base.Constant + (uint64_t(*Added.Constant) * *Factor));
+  else
+    Base.Constant.reset();
+  return Base;
+}
+
+std::optional<int64_t> constantIn(const Value &Number) {
+  const auto *Fixed = dyn_cast<ConstantInt>(&Number);
+  return Fixed ? Fixed->getValue().trySExtValue() : std::nullopt;
+}
+
+/// What is added to a counter, in bytes for a pointer.
+std::optional<int64_t> stepOf(const PHINode &Counter, const Value &Next) {
+  int64_t Bytes = 0;
+  if (Counter.getType()->isPointerTy())
+    return GetPointerBaseWithConstantOffset(&Next, Bytes, Counter.getDataLayout()) == &Counter
+               ? std::optional(Bytes)
+               : std::nullopt;
+  const Value *Added = nullptr;
+  return match(&Next, m_Add(m_Specific(&Counter), m_Value(Added))) ? constantIn(*Added)
+                                                                   : std::nullopt;
+}
+
+bool isProduct(const Value *Number) {
+  while (match(Number, m_FNeg(m_Value(Number))))
+    ;
+  return match(Number, m_FMul(m_Value(), m_Value()));
+}
+
+} // namespace
+
+std::optional<CountedLoop> CountedLoop::of(const Loop &Subject) {
+  const BasicBlock *Top = Subject.getHeader(), *Latch = Subject.getLoopLatch();
+  const auto *Branch = dyn_cast<BranchInst>(Top->getTerminator());
+  const auto *Test =
+      Branch && Branch->isConditional() ? dyn_cast<ICmpInst>(Branch->getCondition()) : nullptr;
+  const Value *Counted = nullptr;
+  if (!Test || !Latch || Subject.getExitingBlock() != Top ||
+      !match(Test->getOperand(0), m_ZExtOrSExtOrSelf(m_Value(Counted))))
+    return std::nullopt;
+  const auto *Counter = dyn_cast<PHINode>(Counted);
+  std::optional<int64_t> Step = Counter && Counter->getParent() == Top
+                                    ? stepOf(*Counter, *Counter->getIncomingValueForBlock(Latch))
+                                    : std::nullopt;
+  if (!Step || (Counter->getType()->isIntegerTy() && *Step != 1 && *Step != -1))
+    return std::nullopt;
+  CountedLoop Result(Subject, *Counter, *Step);
+  std::optional<Slope> Bound = Result.slopeOf(*Test->getOperand(1));
+  return Bound && Bound->isFlat() ? std::optional(Result) : std::nullopt;
+}
+
+std::optional<Slope> CountedLoop::slopeOf(const Value &Moving) const {
+  const auto *Step = dyn_cast<Instruction>(&Moving);
+  if (!Step || !Subject->contains(Step))
+    return Slope();
+  if (auto Found = Known.find(Step); Found != Known.end())
+    return Found->second;
+  std::optional<Slope> Own = isa<PHINode>(Step) ? std::nullopt : compute(*Step);
+  // One test at run time finds one index that wraps, but two could make up for each other.
+  if (Own && Own->Extensions > (Own->isFlat() ? 0 : 1))
+    Own.reset();
+  return Known[Step] = Own;
+}
+
+std::optional<Slope> CountedLoop::compute(const Instruction &Step) const {
+  SmallVector<Slope, 3> Inputs;
+  for (const Value *Each : Step.operand_values())
+    if (std::optional<Slope> Own = slopeOf(*Each))
+      Inputs.push_back(*Own);
+    else
+      return std::nullopt;
+  if (all_of(Inputs, std::mem_fn(&Slope::isFlat))) {
+    const auto *Load = dyn_cast<LoadInst>(&Step);
+    const auto *Call = dyn_cast<CallBase>(&Step);
+    bool IsFixed = Call ? isRepeatable(*Call) : !Step.mayReadOrWriteMemory();
+    return IsFixed || (Load && readsFixedValue(*Load)) ? std::optional(Slope()) : std::nullopt;
+  }
+  switch (Step.getOpcode()) {
+  case Instruction::Add:
+  case Instruction::Sub:
+    return sum(Inputs[0], Inputs[1], Step.getOpcode() == Instruction::Add ? 1 : -1);
+  case Instruction::Mul:
+    for (unsigned Side : {0, 1})
+      if (Inputs[Side].isFlat())
+        return sum({}, Inputs[1 - Side], constantIn(*Step.getOperand(Side)));
+    return std::nullopt;
+  case Instruction::SExt:
+  case Instruction::ZExt:
+    return Slope{Inputs[0].Constant, Inputs[0].Extensions + 1};
+  case Instruction::Trunc:
+  case Instruction::AddrSpaceCast:
+    return Inputs[0];
+  case Instruction::GetElementPtr: {
+    constexpr unsigned Bits = 64;
+    SmallMapVector<Value *, APInt, 4> Indices;
+    APInt Offset(Bits, 0);
+    if (!cast<GetElementPtrInst>(Step).collectOffset(Step.getDataLayout(), Bits, Indices, Offset))
+      return std::nullopt;
+    Slope Sum = Inputs[0];
+    for (const auto &[Index, Scale] : Indices) {
+      Slope Own = slopeOf(*Index).value_or(Slope());
+      Own.Extensions += Index->getType()->isIntegerTy(Bits) ? 0 : 1;
+      Sum = sum(Sum, Own, Scale.getSExtValue());
+    }
+    return Sum;
+  }
+  default:
+    return std::nullopt;
+  }
+}
+
+std::optional<Obstacle> CountedLoop::findSynchronization() const {
+  for (const BasicBlock *Block : Subject->blocks())
+    for (const Instruction &Step : *Block) {
+      const auto *Call = dyn_cast<CallBase>(&Step);
+      if (Step.isAtomic() || Step.isVolatile() || isAtomicUpdate(Step))
+        return Obstacle{"the loop has an atomic, a fence or a volatile access", &Step};
+      if (!Call || hardwareIdOf(*Call) ||
+          Call->getCalledOperand()->getName().starts_with("_ZN7warpfit5model"))
+        continue;
+      if (Call->isInlineAsm() ? effectOfAssembly(*Call) != AssemblyEffect::None
+                              : mobilityOf(*Call) != protocol::Mobility::Threads)
+        return Obstacle{"the loop has a barrier, a shuffle or a call that is out of sight", &Step};
+    }
+  return std::nullopt;
+}
+
+Space spaceOfAccess(const Value &Address) {
+  Space Plain = spaceOf(Address);
+  if (Plain != Space::Unknown || !Address.getType()->isPointerTy())
+    return Plain;
+  const auto *Member = dyn_cast<LoadInst>(getUnderlyingObject(&Address, 0));
+  return Member && spaceOf(*Member->getPointerOperand()) == Space::Private &&
+                 readsFixedValue(*Member)
+             ? Space::Global
+             : Space::Unknown;
+}
+
+bool areApart(const Value &Global, const Value &Other) {
+  if (Space Own = spaceOf(Other); Own == Space::Private || Own == Space::Shared)
+    return true;
+  const Value *First = getUnderlyingObject(&Global, 0), *Second = getUnderlyingObject(&Other, 0);
+  auto IsRestricted = [](const Value *Object) {
+    return isa<Argument>(Object) && cast<Argument>(Object)->hasNoAliasAttr();
+  };
+  return First != Second && IsRestricted(First) && IsRestricted(Second);
+}
+
+const Instruction *findRivalProducts(const Loop &Subject) {
+  for (const BasicBlock *Block : Subject.blocks())
+    for (const Instruction &Step : *Block)
+      if (is_contained({Instruction::FAdd, Instruction::FSub}, Step.getOpcode()) &&
+          all_of(Step.operand_values(), isProduct))
+        return &Step;
+  return nullptr;
+}
+
+} // namespace warpfit

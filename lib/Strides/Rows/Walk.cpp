@@ -1,0 +1,252 @@
+#include "Source.h"
+
+#include "warpfit/Frontend/CountedLoop.h"
+#include "warpfit/Frontend/DeviceIR.h"
+#include "warpfit/Frontend/Parameters.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+
+namespace warpfit {
+namespace {
+
+using namespace llvm;
+
+/// Each round of a batch is a copy of the body.
+constexpr size_t MaxBodyInstructions = 200;
+
+struct Draft : Stream {
+  const Value *Address = nullptr;
+  size_t Array = 0;
+  std::optional<int64_t> Step;
+  bool IsStrided = false;
+  /// The bytes of the element that every round reads, and writes.
+  std::array<BitVector, 2> Covered;
+
+  bool isInRegisters() const { return Is != Kind::Range; }
+};
+
+class StreamFinder {
+public:
+  StreamFinder(const Instance &Kernel, const Tally &Plain, const Loop &Traced,
+               const CountedLoop &Counted, const LoopSource &Source)
+      : Kernel(Kernel), Plain(Plain), Traced(Traced), Counted(Counted), Source(Source) {}
+
+  Expected<std::vector<Stream>> run() {
+    for (const BasicBlock *Block : Traced.blocks())
+      for (const Instruction &Step : *Block)
+        for (const Use &Operand : Step.operands())
+          if (std::optional<Access> Made = accessThrough(Operand); Made && !describe(*Made))
+            Others.push_back(*Made);
+    // A gather's indices must stay subscripts, for the pass that may gain more.
+    for (const Access &Each : Others)
+      if (spaceOfAccess(Each.address()) == Space::Global &&
+          Plain.Partial.contains(Kernel.arrayOf(Each.address())))
+        return obstacle("the loop also makes an irregular access", Each.by());
+    for (Draft &Each : make_second_range(Drafts))
+      Each.Is = kindOf(Each);
+
+    std::vector<Draft> Needed;
+    copy_if(make_second_range(Drafts), std::back_inserter(Needed),
+            [&](const Draft &Each) { return Each.isInRegisters() || canMeetBatch(Each); });
+    if (none_of(Needed, [](const Draft &Each) { return Each.isInRegisters() && Each.IsStrided; }))
+      return obstacle(Cause, *CauseAt);
+    sort(Needed, [](const Draft &A, const Draft &B) {
+      return std::tuple(A.Is, !A.Writes, A.Uses.front().Begin) <
+             std::tuple(B.Is, !B.Writes, B.Uses.front().Begin);
+    });
+    return std::vector<Stream>(Needed.begin(), Needed.end());
+  }
+
+private:
+  Error obstacle(StringRef What, const Instruction &At) const {
+    return refuse({Reason::Loop, What.str(), locate(Kernel.Parsed, At)});
+  }
+
+  bool describe(const Access &Made) {
+    Site Own{&Made.by(), &Made.address()};
+    const Value &Element = elementOf(Made.address());
+    std::optional<Slope> Moves = Counted.slopeOf(Element);
+    if (!Moves || !Made.IsPlain || spaceOfAccess(Element) != Space::Global)
+      return false;
+    std::optional<LoopSource::Subscript> Written = Source.subscriptOf(Own);
+    uint64_t Offset = 0;
+    for (const Value *Part = &Made.address(); Part != &Element;
+         Part = cast<User>(Part)->getOperand(0)) {
+      APInt Within(64, 0);
+      cast<GEPOperator>(Part)->accumulateConstantOffset(Kernel.Code.getDataLayout(), Within);
+      Offset += Within.getZExtValue();
+    }
+    if (!Written || Offset + Made.Bytes > Written->Bytes)
+      return false;
+
+    Draft &Group = Drafts[Written->Locals + flatText(Kernel.Parsed, Written->Text)];
+    Group.Locals = Written->Locals;
+    Group.Address = &Element;
+    Group.Array = Kernel.arrayOf(Element);
+    Group.Bytes = Written->Bytes;
+    Group.Step = Moves->Constant;
+    Group.Descends = Group.Step < 0;
+    Group.IsStrided |= Plain.Sites.lookup(Own).isUncoalesced();
+    (Made.Writes ? Group.Writes : Group.Reads) = true;
+    Group.Uses.push_back(Written->Text);
+    Group.Sites.push_back(Own);
+    for (BitVector &Each : Group.Covered)
+      Each.resize(Group.Bytes);
+    if (Kernel.Dominators.dominates(Made.by().getParent(), Traced.getLoopLatch()))
+      Group.Covered[Made.Writes].set(Offset, Offset + Made.Bytes);
+    return true;
+  }
+
+  Stream::Kind kindOf(const Draft &Own) {
+    bool IsRow = Own.IsStrided && Own.Step && uint64_t(std::abs(*Own.Step)) == Own.Bytes &&
+                 isPowerOf2_64(Own.Bytes) && Own.Bytes < WidestAccess;
+    if (!IsRow && !(Own.Step == 0 && Own.Reads && Own.Writes))
+      return Stream::Kind::Range;
+    auto StaysFor = [&](StringRef Why, const Instruction &At) {
+      Cause = Why;
+      CauseAt = &At;
+      return Stream::Kind::Range;
+    };
+    if ((Own.Reads && !Own.Covered[0].all()) || (Own.Writes && !Own.Covered[1].all()))
+      return StaysFor("not every round uses the whole element", *Own.Sites.front().first);
+    for (const Draft &Other : make_second_range(Drafts))
+      if (&Other != &Own && Other.Array == Own.Array && (Own.Writes || Other.Writes))
+        return StaysFor("the loop writes the array, and uses it at another place too",
+                        *Other.Sites.front().first);
+    for (const Access &Other : Others)
+      if ((Own.Writes || Other.Writes) && !areApart(*Own.Address, Other.address()))
+        return StaysFor("another access of the loop may overlap it", Other.by());
+    return IsRow ? Stream::Kind::Row : Stream::Kind::Cell;
+  }
+
+  bool canMeetBatch(const Draft &Range) const {
+    return any_of(make_second_range(Drafts), [&](const Draft &Each) {
+      return Each.isInRegisters() && (Each.Writes || Range.Writes) &&
+             !areApart(*Each.Address, *Range.Address);
+    });
+  }
+
+  const Instance &Kernel;
+  const Tally &Plain;
+  const Loop &Traced;
+  const CountedLoop &Counted;
+  const LoopSource &Source;
+  MapVector<std::string, Draft, StringMap<unsigned>> Drafts;
+  std::vector<Access> Others;
+  StringRef Cause = "no subscript of an element under 16 bytes names it";
+  const Instruction *CauseAt = Traced.getHeader()->getTerminator();
+};
+
+Expected<Walk> walkOf(const Instance &Kernel, const Tally &Plain, const Loop &Traced) {
+  auto Refuse = [&](Reason Why, const Obstacle &Found) {
+    return refuse({Why, Found.What, locate(Kernel.Parsed, *Found.Where)});
+  };
+  const Instruction *Test = Traced.getHeader()->getTerminator();
+  size_t Size = 0;
+  for (const BasicBlock *Block : Traced.blocks())
+    Size += Block->size();
+  if (!Traced.isInnermost() || Size > MaxBodyInstructions)
+    return Refuse(Reason::Loop, {"the loop is long, or holds another", Test});
+  Expected<LoopSource> Source = LoopSource::of(Kernel, Traced);
+  if (!Source)
+    return Source.takeError();
+  if (Kernel.Parsed.annotation<OffAnnotation>(Source->Text.Statement->getSourceRange()))
+    return Refuse(Reason::Off, {"the loop", Test});
+  std::optional<CountedLoop> Counted = CountedLoop::of(Traced);
+  if (!Counted)
+    return Refuse(Reason::Loop, {"the loop can end early, or its bound can change", Test});
+  if (std::optional<Obstacle> Found = Counted->findSynchronization())
+    return Refuse(Reason::Loop, *Found);
+  if (const Instruction *Sum = findRivalProducts(Traced))
+    return Refuse(Reason::Loop, {"nvcc could then fuse the other of two products into a sum", Sum});
+  Expected<std::vector<Stream>> Streams =
+      StreamFinder(Kernel, Plain, Traced, *Counted, *Source).run();
+  if (!Streams)
+    return Streams.takeError();
+  return Walk{&Traced, Source->Function, Source->Text, std::move(*Streams)};
+}
+
+/// walk.h runs a shorter loop as it was written.
+uint64_t worthwhileRoundsOf(const Walk &Loop) {
+  uint64_t PerVector = 0;
+  for (const Stream &Each : Loop.Streams)
+    if (Each.Is == Stream::Kind::Row)
+      PerVector = std::max(PerVector, WidestAccess / Each.Bytes);
+  uint64_t Vectors = any_of(Loop.Streams, std::mem_fn(&Stream::Writes)) ? 2 : 4;
+  return (PerVector != 0 ? PerVector : 4) * (Loop.Text.Rounds ? 1 : Vectors);
+}
+
+} // namespace
+
+bool walksRow(const Instance &Kernel, const Site &Made, unsigned Bytes) {
+  for (const TracedLaunch &Launch : Kernel.Launches) {
+    const WarpRequest *First = nullptr;
+    for (const WarpRequest &Each : Launch.Trace.Requests) {
+      if (Site(Each.By, Each.Address) != Made)
+        continue;
+      if (First && Each.Warp == First->Warp) {
+        unsigned Lane = std::countr_zero(Each.Access.ActiveLanes);
+        auto Distance = int32_t(Each.Access.Offsets[Lane] - First->Access.Offsets[Lane]);
+        return Distance != 0 && unsigned(std::abs(Distance)) <= std::max(Bytes, WidestAccess / 2);
+      }
+      First = &Each;
+    }
+  }
+  return false;
+}
+
+Walks findWalks(const Instance &Kernel, const Tally &Plain) {
+  SetVector<const Loop *> Around;
+  for (const auto &[Made, Own] : Plain.Sites)
+    if (const Loop *Innermost = Kernel.Loops.getLoopFor(Made.first->getParent());
+        Innermost && Own.isUncoalesced())
+      Around.insert(Innermost);
+  Walks All;
+  for (const Loop *Each : Around)
+    if (Expected<Walk> Found = walkOf(Kernel, Plain, *Each))
+      All.Found.push_back(std::move(*Found));
+    else
+      All.Obstacles[Each] = takeRefusal(Found.takeError());
+  return All;
+}
+
+RequestTrace inBatches(RequestTrace Trace, ArrayRef<Walk> Widened) {
+  constexpr uint64_t SetupPerStream = 12;
+  struct Batched {
+    bool IsRow;
+    uint64_t Rounds, Seen = 0;
+  };
+  DenseMap<Site, Batched> Sites;
+  for (const Walk &Each : Widened) {
+    LoopRuns Runs = Trace.Loops.lookup(Each.Traced->getHeader());
+    uint64_t Rounds = std::max<uint64_t>(Runs.Rounds / std::max<uint64_t>(Runs.Entries, 1), 1);
+    if (!Runs.IsCutShort && Rounds < worthwhileRoundsOf(Each))
+      continue;
+    Trace.Instructions += Runs.Entries * SetupPerStream * Each.Streams.size();
+    for (const Stream &Own : Each.Streams)
+      for (const Site &Made : Own.Sites)
+        if (Own.Is != Stream::Kind::Range)
+          Sites[Made] = {Own.Is == Stream::Kind::Row, Rounds};
+  }
+  auto IsSaved = [&](WarpRequest &Each) {
+    auto Found = Sites.find({Each.By, Each.Address});
+    WarpAccess &Access = Each.Access;
+    if (Found == Sites.end())
+      return false;
+    Batched &Own = Found->second;
+    if (!Own.IsRow)
+      return Access.Kind == AccessKind::Store && Own.Seen++ % Own.Rounds != 0;
+    if (Own.Seen++ % (WidestAccess / Access.Bytes) != 0)
+      return true;
+    Access.Bytes = WidestAccess;
+    for (uint32_t &Offset : Access.Offsets)
+      Offset -= Offset % WidestAccess;
+    return false;
+  };
+  for (WarpRequest &Each : std::exchange(Trace.Requests, {}))
+    if (!IsSaved(Each))
+      Trace.Requests.push_back(Each);
+  return Trace;
+}
+
+} // namespace warpfit

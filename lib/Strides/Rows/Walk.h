@@ -1,0 +1,60 @@
+// A loop in which each thread walks its own row, as runtime/include/warpfit/walk.h can run it.
+#pragma once
+
+#include "Measure/Tally.h"
+
+namespace warpfit {
+
+/// The subscripts of a loop that are spelled alike.
+struct Stream {
+  enum class Kind : uint8_t { Row, Cell, Range };
+
+  Kind Is = Kind::Range;
+  bool Reads = false;
+  bool Writes = false;
+  bool Descends = false;
+  uint64_t Bytes = 0;
+  std::vector<Span> Uses;
+  /// The declarations in the loop's body that its address needs.
+  std::string Locals;
+  std::vector<Site> Sites;
+};
+
+/// The parts of a `for` statement that change.
+struct LoopText {
+  const clang::ForStmt *Statement = nullptr;
+  std::string Counter;
+  /// An enumerator of `warpfit::While`.
+  llvm::StringRef Test;
+  Span Bound;
+  /// From the test to the closing parenthesis.
+  Span Control;
+  Span Body;
+  bool HasContinue = false;
+  /// Set for a short loop whose length is a constant.
+  std::optional<unsigned> Rounds;
+};
+
+struct Walk {
+  const llvm::Loop *Traced = nullptr;
+  const clang::FunctionDecl *Function = nullptr;
+  LoopText Text;
+  /// The one to align comes first.
+  std::vector<Stream> Streams;
+};
+
+struct Walks {
+  std::vector<Walk> Found;
+  /// Why the loop around a strided access is not among them.
+  std::map<const llvm::Loop *, Refusal> Obstacles;
+};
+
+Walks findWalks(const Instance &Kernel, const Tally &Plain);
+
+/// Whether an access moves to the neighbouring element in each round of its loop.
+bool walksRow(const Instance &Kernel, const Site &Made, unsigned Bytes);
+
+/// The trace as it would be with these loops run in batches.
+RequestTrace inBatches(RequestTrace Trace, llvm::ArrayRef<Walk> Widened);
+
+} // namespace warpfit

@@ -1,0 +1,198 @@
+// The places in global memory that a widened loop visits, and the registers that stand in for them.
+#pragma once
+
+#include "model.h"
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <type_traits>
+
+#ifdef __CUDA_ARCH__
+#define WARPFIT_UNROLL(Times) _Pragma(Times)
+#else
+#define WARPFIT_UNROLL(Times)
+#endif
+
+extern "C++" {
+namespace warpfit {
+
+/// One element for each round of a loop. `At` gives its address from the loop's counter.
+template <class Kind, class Locate> struct Stream {
+  Locate At;
+};
+
+/// Neighbouring elements, upwards for a `Step` of 1 and downwards for -1. They are moved in batches.
+template <bool Reads, bool Writes, int Step> struct Row {};
+/// One element for all rounds, which a register holds meanwhile.
+struct Cell {};
+/// Elements at any even distance. They stay in memory, and are named so that overlaps are seen.
+template <bool Writes> struct Range {};
+
+template <class Kind, class Locate> WARPFIT_INLINE Stream<Kind, Locate> stream(Locate At) {
+  return {At};
+}
+
+namespace walking {
+
+constexpr unsigned VectorBytes = 16;
+
+template <class Value> struct alignas(VectorBytes) Vector {
+  Value Parts[VectorBytes / sizeof(Value)];
+};
+
+template <class Value> WARPFIT_INLINE void storeVector(Value *To, const Value *From) {
+  *reinterpret_cast<Vector<Value> *>(To) = *reinterpret_cast<const Vector<Value> *>(From);
+}
+
+template <class Value> WARPFIT_INLINE void loadVector(Value *To, const Value *From) {
+#if defined(WARPFIT_NVCC_DEVICE) && __CUDA_ARCH__ >= 750
+  // Without the hint, DRAM serves each row in pieces too small to use its bandwidth.
+  unsigned Words[4];
+  asm volatile("ld.global.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(Words[0]), "=r"(Words[1]), "=r"(Words[2]), "=r"(Words[3])
+               : "l"(__cvta_generic_to_global(From))
+               : "memory");
+  memcpy(To, Words, VectorBytes);
+#else
+  storeVector(To, From);
+#endif
+}
+
+/// What the loop's body calls to get a stream's element.
+template <class Element> struct Current {
+  Element *Address;
+  WARPFIT_INLINE Element &operator()() const { return *Address; }
+};
+
+template <class Kind, class Element> WARPFIT_INLINE Current<Element> inMemory(Element *Address) {
+  WARPFIT_MEANS({static_cast<Element *>(model::visit<Kind, sizeof(Element)>(Address))});
+  return {Address};
+}
+
+/// The bytes that a stream visits in a whole loop.
+struct Extent {
+  uintptr_t Begin, End;
+  /// False if an index wraps around on the way.
+  bool IsEven;
+  bool Writes;
+  /// Whether its accesses happen at other times than in the original.
+  bool Moves;
+
+  WARPFIT_INLINE bool clashesWith(const Extent &Other) const {
+    return (Writes || Other.Writes) && (Moves || Other.Moves) && Begin < Other.End &&
+           Other.Begin < End;
+  }
+};
+
+template <class Kind, class Element, unsigned Depth> class Window;
+
+template <class Element, unsigned Depth, bool IsWritten>
+class Window<Range<IsWritten>, Element, Depth> {
+public:
+  static constexpr bool Writes = IsWritten, Moves = false;
+  static constexpr unsigned PerVector = 0;
+
+  WARPFIT_INLINE Window(Element *First, ptrdiff_t Distance) : Next(First), Distance(Distance) {}
+  WARPFIT_INLINE static bool suits(ptrdiff_t /*Distance*/) { return true; }
+  WARPFIT_INLINE unsigned roundsToAlign() const { return 0; }
+  template <unsigned Rounds> WARPFIT_INLINE void load() {}
+  template <unsigned Rounds> WARPFIT_INLINE Current<Element> at(unsigned Round) {
+    return {after(Round)};
+  }
+  template <unsigned Rounds> WARPFIT_INLINE void store() { Next = after(Rounds); }
+  WARPFIT_INLINE void close() {}
+
+private:
+  using Byte = std::conditional_t<std::is_const<Element>::value, const char, char>;
+
+  WARPFIT_INLINE Element *after(unsigned Rounds) const {
+    return reinterpret_cast<Element *>(reinterpret_cast<Byte *>(Next) + (Distance * Rounds));
+  }
+
+  Element *Next;
+  ptrdiff_t Distance;
+};
+
+template <class Element, unsigned Depth> class Window<Cell, Element, Depth> {
+public:
+  static constexpr bool Writes = true, Moves = true;
+  static constexpr unsigned PerVector = 0;
+
+  WARPFIT_INLINE Window(Element *First, ptrdiff_t /*Distance*/) : Home(First), Value(*First) {}
+  WARPFIT_INLINE static bool suits(ptrdiff_t Distance) { return Distance == 0; }
+  WARPFIT_INLINE unsigned roundsToAlign() const { return 0; }
+  template <unsigned Rounds> WARPFIT_INLINE void load() {}
+  template <unsigned Rounds> WARPFIT_INLINE Current<Element> at(unsigned /*Round*/) {
+    return {&Value};
+  }
+  template <unsigned Rounds> WARPFIT_INLINE void store() {}
+  WARPFIT_INLINE void close() { *Home = Value; }
+
+private:
+  Element *Home;
+  Element Value;
+};
+
+template <class Element, unsigned Depth, bool IsRead, bool IsWritten, int Step>
+class Window<Row<IsRead, IsWritten, Step>, Element, Depth> {
+public:
+  static constexpr bool Writes = IsWritten, Moves = true;
+  static constexpr unsigned PerVector = VectorBytes / sizeof(Element);
+
+  WARPFIT_INLINE Window(Element *First, ptrdiff_t /*Distance*/) : Next(First) {}
+  WARPFIT_INLINE static bool suits(ptrdiff_t Distance) {
+    return Distance == Step * ptrdiff_t(sizeof(Element));
+  }
+  WARPFIT_INLINE unsigned roundsToAlign() const {
+    return (Step > 0 ? 0 - edge() : edge()) % VectorBytes / unsigned(sizeof(Element));
+  }
+
+  template <unsigned Rounds> WARPFIT_INLINE void load() {
+    if (IsRead)
+      move<Rounds>(Values, lowest<Rounds>(), loadVector<Value>);
+  }
+  template <unsigned Rounds> WARPFIT_INLINE Current<Element> at(unsigned Round) {
+    return {&Values[Step > 0 ? Round : Rounds - 1 - Round]};
+  }
+  template <unsigned Rounds> WARPFIT_INLINE void store() {
+    if (IsWritten)
+      move<Rounds>(const_cast<Value *>(lowest<Rounds>()), Values, storeVector<Value>);
+    Next += Step * int(Rounds);
+  }
+  WARPFIT_INLINE void close() {}
+
+private:
+  using Value = std::remove_const_t<Element>;
+  static_assert(VectorBytes % sizeof(Value) == 0, "a vector must hold whole elements");
+
+  /// The address between the elements that are done and the others.
+  WARPFIT_INLINE unsigned edge() const {
+    return unsigned(reinterpret_cast<uintptr_t>(Step > 0 ? Next : Next + 1));
+  }
+
+  template <unsigned Rounds> WARPFIT_INLINE Element *lowest() const {
+    return Step > 0 ? Next : Next - (Rounds - 1);
+  }
+
+  /// Rows need not be aligned alike, so each has its own test.
+  template <unsigned Rounds, class Mover>
+  WARPFIT_INLINE void move(Value *To, const Value *From, Mover Vector) const {
+    if (Rounds % PerVector == 0 && edge() % VectorBytes == 0) {
+      WARPFIT_UNROLL("unroll")
+      for (unsigned Each = 0; Each < Rounds; Each += PerVector)
+        Vector(To + Each, From + Each);
+    } else {
+      WARPFIT_UNROLL("unroll")
+      for (unsigned Each = 0; Each < Rounds; ++Each)
+        To[Each] = From[Each];
+    }
+  }
+
+  Element *Next;
+  alignas(VectorBytes) Value Values[Depth];
+};
+
+} // namespace walking
+} // namespace warpfit
+}
