@@ -2,6 +2,8 @@
 
 #include "warpfit/Support/Process.h"
 
+#include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Program.h"
 
@@ -44,6 +46,25 @@ std::vector<std::string> clangCommand(const Compilation &Job) {
   llvm::append_range(Command, Job.Targets.back().PreprocessorFlags);
   Command.insert(Command.end(), {"--", Job.Source});
   return Command;
+}
+
+void hideUsersMacros(clang::Preprocessor &Lexing) {
+  std::string Hide, Show;
+  for (const auto &[Definition, IsUndefined] : Lexing.getPreprocessorOpts().Macros) {
+    llvm::StringRef Name = llvm::StringRef(Definition).take_until([](char Each) {
+      return Each == '=' || Each == '(';
+    });
+    // These configure the libraries.
+    if (IsUndefined || Name.starts_with("_") || Name.starts_with("CUDA") ||
+        Name.starts_with("WARPFIT_") || Name == "NDEBUG")
+      continue;
+    Hide += ("#pragma push_macro(\"" + Name + "\")\n#undef " + Name + "\n").str();
+    Show += ("#pragma pop_macro(\"" + Name + "\")\n").str();
+  }
+  std::string Text = Lexing.getPredefines();
+  size_t Start = Text.find("\n#include ") + 1;
+  Text.insert(Text.find('\n', Start) + 1, Show).insert(Start, Hide);
+  Lexing.setPredefines(Text);
 }
 
 } // namespace warpfit

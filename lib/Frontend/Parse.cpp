@@ -77,6 +77,7 @@ protected:
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef Name) override {
+    hideUsersMacros(Compiler.getPreprocessor());
     recordInto(Log, Compiler.getPreprocessor());
     pauseAfterIncludes(Compiler.getPreprocessor(), Files, Paused);
     std::unique_ptr<CodeGenerator> Created = CreateLLVMCodeGen(Compiler, Name, IRContext);

@@ -3,6 +3,10 @@
 
 #include "warpfit/Nvcc/Compilation.h"
 
+namespace clang {
+class Preprocessor;
+}
+
 namespace warpfit {
 
 /// What Clang and LLVM call the architecture that is parsed.
@@ -10,5 +14,8 @@ std::string clangArchitecture(const Compilation &Job);
 
 /// The arguments of a Clang that parses the device side, program name first.
 std::vector<std::string> clangCommand(const Compilation &Job);
+
+/// Keeps macros of the command line, such as `-DN=64`, out of the headers that only Clang reads.
+void hideUsersMacros(clang::Preprocessor &Lexing);
 
 } // namespace warpfit

@@ -9,7 +9,7 @@
 namespace warpfit {
 
 /// Describes each product: its source line, what it multiplies, whether it is fused and, where two
-/// products meet in one sum, which of them. Unrolling does not change it.
+/// products meet in one sum, which of them. Unrolling changes it only where it changes the bits.
 using Rounding = std::set<std::string>;
 
 /// Of a kernel and of all that it calls.

@@ -33,6 +33,8 @@ llvm::Error regroup(const Unit &Parsed, const Kernel &Subject, Order Dealt, Body
 std::string kindOf(const Stream &Own) {
   if (Own.Is == Stream::Kind::Row)
     return llvm::formatv("Row<{0}, {1}, {2}>", Own.Reads, Own.Writes, Own.Descends ? -1 : 1);
+  if (Own.Is == Stream::Kind::Trail)
+    return llvm::formatv("Trail<{0}, {1}>", Own.Leader, Own.Descends ? -1 : 1);
   return Own.Is == Stream::Kind::Cell ? "Cell" : llvm::formatv("Range<{0}>", Own.Writes).str();
 }
 

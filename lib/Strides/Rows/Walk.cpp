@@ -15,7 +15,7 @@ using namespace llvm;
 constexpr size_t MaxBodyInstructions = 200;
 
 struct Draft : Stream {
-  const Value *Address = nullptr;
+  const Value *Address = nullptr, *Trailed = nullptr;
   size_t Array = 0;
   std::optional<int64_t> Step;
   bool IsStrided = false;
@@ -42,8 +42,12 @@ public:
       if (spaceOfAccess(Each.address()) == Space::Global &&
           Plain.Partial.contains(Kernel.arrayOf(Each.address())))
         return obstacle("the loop also makes an irregular access", Each.by());
-    for (Draft &Each : make_second_range(Drafts))
-      Each.Is = kindOf(Each);
+    mergeSpellings();
+    // What a written stream becomes decides about those beside it.
+    for (bool Writes : {true, false})
+      for (Draft &Each : make_second_range(Drafts))
+        if (Each.Writes == Writes)
+          Each.Is = kindOf(Each);
 
     std::vector<Draft> Needed;
     copy_if(make_second_range(Drafts), std::back_inserter(Needed),
@@ -54,6 +58,8 @@ public:
       return std::tuple(A.Is, !A.Writes, A.Uses.front().Begin) <
              std::tuple(B.Is, !B.Writes, B.Uses.front().Begin);
     });
+    for (Draft &Each : Needed)
+      Each.Leader = std::ranges::find(Needed, Each.Trailed, &Draft::Address) - Needed.begin();
     return std::vector<Stream>(Needed.begin(), Needed.end());
   }
 
@@ -97,25 +103,83 @@ private:
     return true;
   }
 
-  Stream::Kind kindOf(const Draft &Own) {
-    bool IsRow = Own.IsStrided && Own.Step && uint64_t(std::abs(*Own.Step)) == Own.Bytes &&
+  /// The offset of the first lane that the trace saw there.
+  std::optional<uint32_t> startOf(const Draft &Own) const {
+    for (const TracedLaunch &Launch : Kernel.Launches)
+      for (const WarpRequest &Each : Launch.Trace.Requests)
+        if (is_contained(Own.Sites, Site(Each.By, Each.Address)))
+          return Each.Access.Offsets[31 - std::countl_zero(Each.Access.ActiveLanes)];
+    return std::nullopt;
+  }
+
+  /// The rounds by which one stream is ahead of another in the same row. Nothing if they are in
+  /// different rows, and 0 if their order is not that simple.
+  std::optional<int64_t> leadOf(const Draft &Own, const Draft &Other) const {
+    if (&Own == &Other || Own.Array != Other.Array)
+      return std::nullopt;
+    std::optional<uint32_t> First = startOf(Own), Second = startOf(Other);
+    int64_t Gap = First && Second ? int32_t(*First - *Second) : 0;
+    if (std::abs(Gap) >= LineBytes)
+      return std::nullopt;
+    int64_t Step = Own.Step == Other.Step ? Own.Step.value_or(0) : 0;
+    return Step != 0 && Gap % Step == 0 ? Gap / Step : 0;
+  }
+
+  /// Two subscripts may name one element in different words. The proof shows whether they do.
+  void mergeSpellings() {
+    for (Draft &Kept : make_second_range(Drafts))
+      for (Draft &Other : make_second_range(Drafts)) {
+        if (&Other <= &Kept || Kept.Uses.empty() || Kept.Array != Other.Array ||
+            Kept.Step != Other.Step || Kept.Bytes != Other.Bytes || !startOf(Kept) ||
+            startOf(Kept) != startOf(Other))
+          continue;
+        Kept.Reads |= Other.Reads;
+        Kept.Writes |= Other.Writes;
+        Kept.IsStrided |= Other.IsStrided;
+        for (auto [Own, Further] : zip(Kept.Covered, Other.Covered))
+          Own |= Further;
+        append_range(Kept.Uses, std::exchange(Other.Uses, {}));
+        append_range(Kept.Sites, Other.Sites);
+      }
+    Drafts.remove_if([](const auto &Each) { return Each.second.Uses.empty(); });
+  }
+
+  static bool isCovered(const Draft &Own) {
+    return (!Own.Reads || Own.Covered[0].all()) && (!Own.Writes || Own.Covered[1].all());
+  }
+
+  Stream::Kind kindOf(Draft &Own) {
+    bool IsRow = Own.Step && uint64_t(std::abs(*Own.Step)) == Own.Bytes &&
                  isPowerOf2_64(Own.Bytes) && Own.Bytes < WidestAccess;
-    if (!IsRow && !(Own.Step == 0 && Own.Reads && Own.Writes))
+    if (IsRow ? !Own.IsStrided && !Own.Trailed : !(Own.Step == 0 && Own.Reads && Own.Writes))
       return Stream::Kind::Range;
     auto StaysFor = [&](StringRef Why, const Instruction &At) {
       Cause = Why;
       CauseAt = &At;
       return Stream::Kind::Range;
     };
-    if ((Own.Reads && !Own.Covered[0].all()) || (Own.Writes && !Own.Covered[1].all()))
+    if (!isCovered(Own))
       return StaysFor("not every round uses the whole element", *Own.Sites.front().first);
-    for (const Draft &Other : make_second_range(Drafts))
-      if (&Other != &Own && Other.Array == Own.Array && (Own.Writes || Other.Writes))
-        return StaysFor("the loop writes the array, and uses it at another place too",
-                        *Other.Sites.front().first);
     for (const Access &Other : Others)
       if ((Own.Writes || Other.Writes) && !areApart(*Own.Address, Other.address()))
         return StaysFor("another access of the loop may overlap it", Other.by());
+    std::vector<Draft *> Trails;
+    for (Draft &Other : make_second_range(Drafts)) {
+      std::optional<int64_t> Lead = leadOf(Other, Own);
+      if (!Lead)
+        continue;
+      Own.IsOffset |= !Own.Writes && (Other.Writes || *Lead < 0);
+      if (Own.Writes && !Other.Writes && Lead == -1 && isCovered(Other))
+        Trails.push_back(&Other);
+      else if (Own.Writes ? Other.Writes || *Lead <= 0
+                          : Other.Writes && *Lead >= 0 && Own.Trailed != Other.Address)
+        return StaysFor("the loop reads what it wrote some rounds before",
+                        *Other.Sites.front().first);
+    }
+    for (Draft *Each : Trails)
+      Each->Trailed = Own.Address;
+    if (Own.Trailed)
+      return Stream::Kind::Trail;
     return IsRow ? Stream::Kind::Row : Stream::Kind::Cell;
   }
 
@@ -131,7 +195,7 @@ private:
   const Loop &Traced;
   const CountedLoop &Counted;
   const LoopSource &Source;
-  MapVector<std::string, Draft, StringMap<unsigned>> Drafts;
+  MapVector<std::string, Draft, std::map<std::string, unsigned>> Drafts;
   std::vector<Access> Others;
   StringRef Cause = "no subscript of an element under 16 bytes names it";
   const Instruction *CauseAt = Traced.getHeader()->getTerminator();
@@ -213,7 +277,7 @@ Walks findWalks(const Instance &Kernel, const Tally &Plain) {
 RequestTrace inBatches(RequestTrace Trace, ArrayRef<Walk> Widened) {
   constexpr uint64_t SetupPerStream = 12;
   struct Batched {
-    bool IsRow;
+    Stream::Kind Is;
     uint64_t Rounds, Seen = 0;
   };
   DenseMap<Site, Batched> Sites;
@@ -225,8 +289,8 @@ RequestTrace inBatches(RequestTrace Trace, ArrayRef<Walk> Widened) {
     Trace.Instructions += Runs.Entries * SetupPerStream * Each.Streams.size();
     for (const Stream &Own : Each.Streams)
       for (const Site &Made : Own.Sites)
-        if (Own.Is != Stream::Kind::Range)
-          Sites[Made] = {Own.Is == Stream::Kind::Row, Rounds};
+        if (Own.Is != Stream::Kind::Range && !(Own.Is == Stream::Kind::Row && Own.IsOffset))
+          Sites[Made] = {Own.Is, Rounds};
   }
   auto IsSaved = [&](WarpRequest &Each) {
     auto Found = Sites.find({Each.By, Each.Address});
@@ -234,8 +298,8 @@ RequestTrace inBatches(RequestTrace Trace, ArrayRef<Walk> Widened) {
     if (Found == Sites.end())
       return false;
     Batched &Own = Found->second;
-    if (!Own.IsRow)
-      return Access.Kind == AccessKind::Store && Own.Seen++ % Own.Rounds != 0;
+    if (Own.Is != Stream::Kind::Row)
+      return Own.Seen++ % Own.Rounds != 0;
     if (Own.Seen++ % (WidestAccess / Access.Bytes) != 0)
       return true;
     Access.Bytes = WidestAccess;

@@ -7,13 +7,17 @@ namespace warpfit {
 
 /// The subscripts of a loop that are spelled alike.
 struct Stream {
-  enum class Kind : uint8_t { Row, Cell, Range };
+  enum class Kind : uint8_t { Row, Trail, Cell, Range };
 
   Kind Is = Kind::Range;
   bool Reads = false;
   bool Writes = false;
   bool Descends = false;
   uint64_t Bytes = 0;
+  /// For a trail, the number of its row.
+  size_t Leader = 0;
+  /// Whether it is a few elements off another row, so that the two cannot both be aligned.
+  bool IsOffset = false;
   std::vector<Span> Uses;
   /// The declarations in the loop's body that its address needs.
   std::string Locals;

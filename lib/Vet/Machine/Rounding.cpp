@@ -1,6 +1,7 @@
 #include "warpfit/Vet/Rounding.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Regex.h"
@@ -59,8 +60,8 @@ std::vector<Statement> readStatements(StringRef Body, StringRef Header) {
   return Statements;
 }
 
-std::deque<Operation> readOperations(StringRef Body, StringRef Header) {
-  std::vector<Statement> Statements = readStatements(Body, Header);
+/// One for each statement.
+std::deque<Operation> operationsOf(llvm::ArrayRef<Statement> Statements) {
   llvm::StringMap<unsigned> Assignments;
   for (const Statement &Each : Statements)
     for (StringRef Register : Each.Outputs)
@@ -110,17 +111,63 @@ size_t lastLoadOf(llvm::ArrayRef<const Operation *> Inputs) {
   return Last;
 }
 
+/// The statements that use a statement's result, or a copy of it, other than as a factor of an fma.
+class Users {
+public:
+  explicit Users(llvm::ArrayRef<Statement> Statements) : Statements(Statements) {
+    for (auto [Number, Each] : llvm::enumerate(Statements))
+      for (StringRef Register : Each.Inputs)
+        ByRegister[Register].push_back(Number);
+  }
+
+  llvm::SmallVector<size_t> of(size_t Number) const {
+    llvm::SmallSetVector<size_t, 4> Copies;
+    llvm::SmallVector<size_t> Found;
+    Copies.insert(Number);
+    for (size_t Next = 0; Next < Copies.size(); ++Next)
+      for (StringRef Register : Statements[Copies[Next]].Outputs)
+        for (size_t Each : ByRegister.lookup(Register))
+          if (llvm::is_contained({"mov", "neg"}, Statements[Each].Opcode.split('.').first))
+            Copies.insert(Each);
+          else if (!Statements[Each].Opcode.starts_with("fma") ||
+                   Statements[Each].Inputs.back() == Register)
+            Found.push_back(Each);
+    return Found;
+  }
+
+private:
+  llvm::ArrayRef<Statement> Statements;
+  llvm::StringMap<llvm::SmallVector<size_t, 2>> ByRegister;
+};
+
 } // namespace
 
 Rounding roundingOf(const PtxModule &Ptx, StringRef Symbol) {
   Rounding Facts;
   StringRef Header = assigningHeaderIn(Ptx);
   for (StringRef Body : Ptx.bodiesOf(Symbol)) {
-    for (const Operation &Each : readOperations(Body, Header)) {
+    std::vector<Statement> Statements = readStatements(Body, Header);
+    std::deque<Operation> Operations = operationsOf(Statements);
+    Users Uses(Statements);
+    for (size_t Number = 0; Number < Operations.size(); ++Number) {
+      const Operation &Each = Operations[Number];
       auto Note = [&](const llvm::Twine &What) {
         Facts.insert((Each.Line + " " + Each.Opcode + " " + What).str());
       };
       llvm::ArrayRef<const Operation *> Inputs = Each.Inputs;
+      auto Later = Each.isProduct() ? Uses.of(Number) : llvm::SmallVector<size_t>();
+      // Nothing is fused into a quotient.
+      if (!Later.empty() &&
+          llvm::all_of(Later, [&](size_t User) { return Operations[User].Name == "div"; }))
+        continue;
+      // A product that the next round of a loop adds to is fused between the copies of an unrolled
+      // body, but not from the last to the first. So the number of copies decides the bits.
+      if (llvm::any_of(Later, [&](size_t User) {
+            return User < Number && (Operations[User].isSum() || Operations[User].isFused());
+          }))
+        Note("carried by " + llvm::Twine(llvm::count_if(Operations, [&](const Operation &Other) {
+               return Other.Line == Each.Line && (Other.isProduct() || Other.isFused());
+             })));
       if (Each.isProduct() || Each.isFused())
         Note(describeProduct(Each));
       if (Each.isFused() && Inputs.size() == 3)

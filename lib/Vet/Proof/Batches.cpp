@@ -23,8 +23,8 @@ struct Stream {
     std::string Text = layoutOf(Visit);
     auto [Kind, Size] = StringRef(Text).rsplit(", ");
     Size.consumeInteger(10, Bytes);
-    if (Kind.consume_front("warpfit::Row<")) {
-      Reads = Kind.starts_with("true");
+    if (Kind.starts_with("warpfit::Row<") || Kind.starts_with("warpfit::Trail<")) {
+      Reads = !Kind.contains("<false");
       Writes = Kind.contains(", true");
       Step = Kind.contains('-') ? -int64_t(Bytes) : int64_t(Bytes);
     } else if (Kind == "warpfit::Cell") {

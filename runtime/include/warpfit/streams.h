@@ -24,6 +24,8 @@ template <class Kind, class Locate> struct Stream {
 
 /// Neighbouring elements, upwards for a `Step` of 1 and downwards for -1. They are moved in batches.
 template <bool Reads, bool Writes, int Step> struct Row {};
+/// The element that stream number `Leader`, a written row, had in the round before. It is only read.
+template <unsigned Leader, int Step> struct Trail {};
 /// One element for all rounds, which a register holds meanwhile.
 struct Cell {};
 /// Elements at any even distance. They stay in memory, and are named so that overlaps are seen.
@@ -72,36 +74,61 @@ template <class Kind, class Element> WARPFIT_INLINE Current<Element> inMemory(El
 
 /// The bytes that a stream visits in a whole loop.
 struct Extent {
-  uintptr_t Begin, End;
-  /// False if an index wraps around on the way.
+  uintptr_t First, Last;
+  ptrdiff_t Distance;
+  unsigned Bytes;
+  /// False if an index wraps around on the way, or the distance is not that of the stream's kind.
   bool IsEven;
   bool Writes;
   /// Whether its accesses happen at other times than in the original.
   bool Moves;
+  /// The number of the stream that it trails, or -1.
+  int Leader;
+
+  WARPFIT_INLINE uintptr_t begin() const { return Distance < 0 ? Last : First; }
+  WARPFIT_INLINE uintptr_t end() const { return (Distance < 0 ? First : Last) + Bytes; }
+
+  /// Whether it reads each element before the other stream gets there.
+  WARPFIT_INLINE bool readsAheadOf(const Extent &Other) const {
+    return !Writes && Distance == Other.Distance && Distance != 0 &&
+           (Distance > 0 ? First >= Other.First + Other.Bytes : First + Bytes <= Other.First);
+  }
 
   WARPFIT_INLINE bool clashesWith(const Extent &Other) const {
-    return (Writes || Other.Writes) && (Moves || Other.Moves) && Begin < Other.End &&
-           Other.Begin < End;
+    return (Writes || Other.Writes) && (Moves || Other.Moves) && begin() < Other.end() &&
+           Other.begin() < end() && !readsAheadOf(Other) && !Other.readsAheadOf(*this);
   }
+
+  WARPFIT_INLINE bool trails(const Extent &Other) const {
+    return Distance == Other.Distance && First + Distance == Other.First;
+  }
+};
+
+/// What a window does unless it says otherwise. A batch is loaded, run round by round, and stored.
+struct Passive {
+  static constexpr unsigned PerVector = 0;
+  static constexpr int Leader = -1;
+
+  WARPFIT_INLINE static unsigned roundsToAlign() { return 0; }
+  template <unsigned Rounds> WARPFIT_INLINE void load() {}
+  template <class... Windows> WARPFIT_INLINE void link(Windows &.../*All*/) {}
+  template <unsigned Rounds> WARPFIT_INLINE void store() {}
+  WARPFIT_INLINE void close() {}
 };
 
 template <class Kind, class Element, unsigned Depth> class Window;
 
 template <class Element, unsigned Depth, bool IsWritten>
-class Window<Range<IsWritten>, Element, Depth> {
+class Window<Range<IsWritten>, Element, Depth> : public Passive {
 public:
   static constexpr bool Writes = IsWritten, Moves = false;
-  static constexpr unsigned PerVector = 0;
 
   WARPFIT_INLINE Window(Element *First, ptrdiff_t Distance) : Next(First), Distance(Distance) {}
   WARPFIT_INLINE static bool suits(ptrdiff_t /*Distance*/) { return true; }
-  WARPFIT_INLINE unsigned roundsToAlign() const { return 0; }
-  template <unsigned Rounds> WARPFIT_INLINE void load() {}
   template <unsigned Rounds> WARPFIT_INLINE Current<Element> at(unsigned Round) {
     return {after(Round)};
   }
   template <unsigned Rounds> WARPFIT_INLINE void store() { Next = after(Rounds); }
-  WARPFIT_INLINE void close() {}
 
 private:
   using Byte = std::conditional_t<std::is_const<Element>::value, const char, char>;
@@ -114,19 +141,15 @@ private:
   ptrdiff_t Distance;
 };
 
-template <class Element, unsigned Depth> class Window<Cell, Element, Depth> {
+template <class Element, unsigned Depth> class Window<Cell, Element, Depth> : public Passive {
 public:
   static constexpr bool Writes = true, Moves = true;
-  static constexpr unsigned PerVector = 0;
 
   WARPFIT_INLINE Window(Element *First, ptrdiff_t /*Distance*/) : Home(First), Value(*First) {}
   WARPFIT_INLINE static bool suits(ptrdiff_t Distance) { return Distance == 0; }
-  WARPFIT_INLINE unsigned roundsToAlign() const { return 0; }
-  template <unsigned Rounds> WARPFIT_INLINE void load() {}
   template <unsigned Rounds> WARPFIT_INLINE Current<Element> at(unsigned /*Round*/) {
     return {&Value};
   }
-  template <unsigned Rounds> WARPFIT_INLINE void store() {}
   WARPFIT_INLINE void close() { *Home = Value; }
 
 private:
@@ -135,7 +158,7 @@ private:
 };
 
 template <class Element, unsigned Depth, bool IsRead, bool IsWritten, int Step>
-class Window<Row<IsRead, IsWritten, Step>, Element, Depth> {
+class Window<Row<IsRead, IsWritten, Step>, Element, Depth> : public Passive {
 public:
   static constexpr bool Writes = IsWritten, Moves = true;
   static constexpr unsigned PerVector = VectorBytes / sizeof(Element);
@@ -160,7 +183,6 @@ public:
       move<Rounds>(const_cast<Value *>(lowest<Rounds>()), Values, storeVector<Value>);
     Next += Step * int(Rounds);
   }
-  WARPFIT_INLINE void close() {}
 
 private:
   using Value = std::remove_const_t<Element>;
@@ -191,6 +213,51 @@ private:
 
   Element *Next;
   alignas(VectorBytes) Value Values[Depth];
+};
+
+template <unsigned Number> struct Nth {
+  template <class First, class... Others>
+  WARPFIT_INLINE static auto &of(First & /*Skipped*/, Others &...Rest) {
+    return Nth<Number - 1>::of(Rest...);
+  }
+};
+template <> struct Nth<0> {
+  template <class First, class... Others>
+  WARPFIT_INLINE static First &of(First &Wanted, Others &.../*Rest*/) {
+    return Wanted;
+  }
+};
+
+template <class Element, unsigned Depth, unsigned Number, int Step>
+class Window<Trail<Number, Step>, Element, Depth> : public Passive {
+public:
+  static constexpr bool Writes = false, Moves = true;
+  static constexpr int Leader = Number;
+
+  WARPFIT_INLINE Window(Element *First, ptrdiff_t /*Distance*/) : Previous(*First) {}
+  WARPFIT_INLINE static bool suits(ptrdiff_t Distance) {
+    return Distance == Step * ptrdiff_t(sizeof(Element));
+  }
+  template <class... Windows> WARPFIT_INLINE void link(Windows &...All) {
+    follow(Nth<Number>::of(All...));
+  }
+  template <unsigned Rounds> WARPFIT_INLINE Current<Element> at(unsigned Round) {
+    return {Round == 0 ? &Previous : Batch + (Step > 0 ? Round - 1 : Rounds - Round)};
+  }
+  template <unsigned Rounds> WARPFIT_INLINE void store() {
+    Previous = Batch[Step > 0 ? Rounds - 1 : 0];
+  }
+
+private:
+  using Value = std::remove_const_t<Element>;
+
+  template <bool IsRead>
+  WARPFIT_INLINE void follow(Window<Row<IsRead, true, Step>, Value, Depth> &Written) {
+    Batch = Written.template at<1>(0).Address;
+  }
+
+  Value Previous;
+  Element *Batch = nullptr;
 };
 
 } // namespace walking

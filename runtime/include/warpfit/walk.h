@@ -56,18 +56,26 @@ WARPFIT_INLINE Extent extentOf(const Stream<Kind, Locate> &Visited, Counter Firs
   auto Start = uintptr_t(Visited.At(First)),
        Last = uintptr_t(Visited.At(after<Test>(First, Rounds - 1)));
   ptrdiff_t Distance = distanceAt<Test>(Visited.At, First);
-  return {Distance < 0 ? Last : Start, (Distance < 0 ? Start : Last) + sizeof(*Visited.At(First)),
-          Own::suits(Distance) && Last - Start == uintptr_t(Distance) * (Rounds - 1), Own::Writes,
-          Own::Moves};
+  bool IsEven = Own::suits(Distance) && Last - Start == uintptr_t(Distance) * (Rounds - 1);
+  return {Start,  Last,        Distance,   sizeof(*Visited.At(First)),
+          IsEven, Own::Writes, Own::Moves, Own::Leader};
 }
 
 template <class... Values> WARPFIT_INLINE void inAnyOrder(Values... /*Ignored*/) {}
 
-WARPFIT_INLINE bool areApart() { return true; }
-template <class... Extents> WARPFIT_INLINE bool areApart(Extent First, Extents... Others) {
-  bool IsApart = First.IsEven;
-  inAnyOrder((IsApart = IsApart && !First.clashesWith(Others))...);
-  return IsApart && areApart(Others...);
+template <class... Extents> WARPFIT_INLINE bool allowBatches(Extents... Given) {
+  constexpr int Count = sizeof...(Given);
+  const Extent All[] = {Given...};
+  bool Allow = true;
+  WARPFIT_UNROLL("unroll")
+  for (int Own = 0; Own < Count; ++Own) {
+    Allow = Allow && All[Own].IsEven && All[Own].Leader < Own;
+    WARPFIT_UNROLL("unroll")
+    for (int Other = 0; Other < Own; ++Other)
+      Allow = Allow && (All[Own].Leader == Other ? All[Own].trails(All[Other])
+                                                 : !All[Own].clashesWith(All[Other]));
+  }
+  return Allow;
 }
 
 template <While Test, unsigned Rounds, class Counter, class Body, class... Windows>
@@ -101,6 +109,7 @@ template <While Test, Length Is, class Sizes, class Counter, class Body, class L
           class... Windows>
 WARPFIT_INLINE void runBatches(Counter &Now, unsigned Left, const Body &Round, Leader First,
                                Windows... Others) {
+  inAnyOrder((Others.link(First, Others...), 0)...);
   if (Is == Length::Constant) {
     WARPFIT_UNROLL("unroll")
     for (; Left >= Sizes::Most; Left -= Sizes::Most)
@@ -155,7 +164,7 @@ WARPFIT_INLINE bool walk(Counter &Now, Limit Bound, Body Round, Stream<Kinds, Lo
   using Sizes = Batches<Bytes, WindowOn<1, Kinds, Locates, Counter>...>;
   unsigned Rounds = roundsOf<Test, Number>(Now, Bound());
   if (Rounds < (Is == Length::Constant ? Sizes::Least : Sizes::Worthwhile) ||
-      !areApart(extentOf<Test>(All, Now, Rounds)...))
+      !allowBatches(extentOf<Test>(All, Now, Rounds)...))
     return runAsWritten<Test>(Now, Bound, Round, All...);
   runBatches<Test, Is, Sizes>(Now, Rounds, Round,
                               WindowOn<Sizes::Most, Kinds, Locates, Counter>(
