@@ -15,7 +15,8 @@ $(OUT)/gathers $(OUT)/spmv: $(OUT)/%: $(OUT)/objects/%.o $(RUNTIME)
 	warpfit-nvcc $(FLAGS) $< -lcusparse -Xlinker=-s,--as-needed -o $@
 
 $(OUT)/layouts: $(addprefix $(OUT)/objects/layouts/,main.o hand.o untuned.o untuned.rewritten.o \
-                                                    pitched.o pitched.rewritten.o pitched.hand.o)
+                                                    pitched.o pitched.rewritten.o pitched.hand.o \
+                                                    strided.o strided.rewritten.o strided.hand.o)
 	nvcc $(FLAGS) $^ -lcublas -Xlinker=-s -o $@
 
 $(OUT)/objects/layouts/%.rewritten.o: layouts/%.cu layouts/Kernels.h $(WARPFIT)

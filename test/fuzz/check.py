@@ -17,6 +17,7 @@ from pathlib import Path
 
 import gathers
 import layouts
+import strides
 from program import assemble
 
 INPUTS = Path(__file__).resolve().parent.parent / "lit/Inputs"
@@ -46,7 +47,11 @@ def generate(seed: int, options: argparse.Namespace) -> str:
         name = f"{'tricky' if is_tricky else 'plain'}{number}"
         pieces.append(layouts.random_kernel(name, draw, is_tricky, draw.random() < options.searched)
                       if number < options.layouts else gathers.random_kernel(name, draw, is_tricky))
-    return assemble([layouts.PRELUDE, gathers.PRELUDE], pieces)
+    for number in range(len(pieces), len(pieces) + options.strides):
+        is_tricky = draw.random() < TRICKY_SHARE
+        name = f"{'tricky' if is_tricky else 'plain'}{number}"
+        pieces.append(strides.random_kernel(name, draw, is_tricky))
+    return assemble([layouts.PRELUDE, gathers.PRELUDE, strides.PRELUDE], pieces)
 
 
 def tally(report: str) -> Counter[str]:
@@ -86,6 +91,7 @@ def main() -> int:
     parser.add_argument("seeds", type=int, nargs="+", help="one for each program")
     parser.add_argument("--layouts", type=int, default=40, help="kernels with a shared array")
     parser.add_argument("--gathers", type=int, default=10, help="kernels with an irregular read")
+    parser.add_argument("--strides", type=int, default=10, help="kernels with a strided access")
     parser.add_argument("--searched", type=float, default=0.5,
                         help="the share of arrays whose layout is not dictated at random")
     parser.add_argument("--architectures", type=int, nargs="+", default=[80, 90])

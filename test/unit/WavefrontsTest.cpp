@@ -1,35 +1,16 @@
-#include "warpfit/Layout/Wavefronts.h"
-
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
+#include "MeasuredAccesses.h"
 
 #include <gtest/gtest.h>
 
-#include <fstream>
-#include <map>
-
 using namespace warpfit;
 
-/// Each row is one instruction as Nsight Compute counted it. `-` is an inactive lane.
-static unsigned checkEveryRow(const char *Path) {
-  const std::map<llvm::StringRef, AccessKind> Kinds = {{"load", AccessKind::Load},
-                                                       {"store", AccessKind::Store},
-                                                       {"atomic", AccessKind::Atomic},
-                                                       {"ldmatrix", AccessKind::Matrix}};
-  std::ifstream Table(Path);
-  std::string Row;
-  std::getline(Table, Row);
-  unsigned Rows = 0;
-  for (; std::getline(Table, Row); ++Rows) {
-    auto Cells = llvm::to_vector(llvm::split(Row, ','));
-    WarpAccess Access{.Kind = Kinds.at(Cells[0]), .Bytes = unsigned(std::stoul(Cells[1].str()))};
-    for (auto [Lane, Offset] : llvm::enumerate(llvm::to_vector(llvm::split(Cells[3].trim(), ' '))))
-      if (llvm::to_integer(Offset, Access.Offsets.at(Lane), 10))
-        Access.ActiveLanes |= 1U << Lane;
-    EXPECT_EQ(costOf(Access).Wavefronts, std::stoul(Cells[2].str())) << Row;
-    EXPECT_EQ(wavefrontsOf(Access).size(), costOf(Access).Wavefronts) << Row;
+static size_t checkEveryRow(const char *Path) {
+  std::vector<MeasuredAccess> Rows = readMeasuredAccesses(Path);
+  for (const MeasuredAccess &Each : Rows) {
+    EXPECT_EQ(costOf(Each.Access).Wavefronts, Each.Count) << Each.Text;
+    EXPECT_EQ(wavefrontsOf(Each.Access).size(), Each.Count) << Each.Text;
   }
-  return Rows;
+  return Rows.size();
 }
 
 TEST(Wavefronts, MatchEveryMeasuredLoadAndStore) {

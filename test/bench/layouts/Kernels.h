@@ -17,6 +17,7 @@ constexpr int DotRows = 4096;
 constexpr int DotLength = 128;
 constexpr int DotSide = 16;
 constexpr int CubeSide = 256;
+constexpr int StridedSide = 1024;
 
 struct AnyArray {
   void *Address;
@@ -38,17 +39,20 @@ void offer(Kernels &All, const char *Workload, const char *Variant,
   All.insert({Workload, {Variant, Start}});
 }
 
-/// `untuned.cu` and `pitched.cu` are built by nvcc for `original`, and by warpfit-nvcc for
-/// `rewritten`. A third build of `pitched.cu` is for `hand`.
+/// `untuned.cu`, `pitched.cu` and `strided.cu` are built by nvcc for `original`, and by warpfit-nvcc
+/// for `rewritten`. A third build of the last two is for `hand`.
 namespace original {
 void offerAll(Kernels &All, const char *Variant);
 void offerPitched(Kernels &All, const char *Variant);
+void offerStrided(Kernels &All, const char *Variant);
 } // namespace original
 namespace rewritten {
 void offerAll(Kernels &All, const char *Variant);
 void offerPitched(Kernels &All, const char *Variant);
+void offerStrided(Kernels &All, const char *Variant);
 } // namespace rewritten
 namespace hand {
 void offerAll(Kernels &All);
 void offerPitched(Kernels &All, const char *Variant);
+void offerStrided(Kernels &All, const char *Variant);
 } // namespace hand

@@ -36,6 +36,9 @@ template <class Out, class In = Out> struct Problem {
     original::offerPitched(All, "original");
     rewritten::offerPitched(All, "warpfit");
     hand::offerPitched(All, "hand tuned");
+    original::offerStrided(All, "original");
+    rewritten::offerStrided(All, "warpfit");
+    hand::offerStrided(All, "hand tuned");
 
     std::vector<Variant> Variants;
     for (auto [Each, End] = All.equal_range(Name); Each != End; ++Each)
@@ -96,6 +99,12 @@ template <class Item> void streamThrough(const std::string &Name, Grid Shape, fl
   Problem<Item>{Items, Items, Bound, {}, /*IsCopy=*/true}.run(Name, Shape);
 }
 
+void copySquare(const std::string &Name) {
+  constexpr size_t Cells = size_t(LargeSide) * LargeSide;
+  Problem<float>{Cells, Cells, 1, {}, /*IsCopy=*/true}.run(
+      Name, {dim3(LargeSide / 32, LargeSide / 8), dim3(32, 8)});
+}
+
 } // namespace
 
 int main(int Count, char **Words) {
@@ -145,6 +154,15 @@ int main(int Count, char **Words) {
        {"byte-maximum",
         [&] {
           streamThrough<unsigned>(Name, {dim3(ImageSide / 16, ImageSide / 4), dim3(16, 4)}, Keys);
-        }}},
+        }},
+       {"strided-transpose", [&] { copySquare(Name); }},
+       {"strided-product",
+        [&] { multiply<float>(Name, StridedSide, StridedSide, false, 32, dim3(32, 32)); }},
+       {"strided-stencil", [&] { copySquare(Name); }},
+       {"strided-dots",
+        [&] {
+          Problem<float>{Items / StridedSide, Items}.run(Name, {Items / StridedSide / 256, 256});
+        }},
+       {"strided-sums", [&] { streamThrough<float>(Name, {Items / StridedSide / 256, 256}, 1); }}},
       Count, Words);
 }
