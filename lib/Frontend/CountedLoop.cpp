@@ -136,7 +136,8 @@ std::optional<Obstacle> CountedLoop::findSynchronization() const {
       const auto *Call = dyn_cast<CallBase>(&Step);
       if (Step.isAtomic() || Step.isVolatile() || isAtomicUpdate(Step))
         return Obstacle{"the loop has an atomic, a fence or a volatile access", &Step};
-      if (!Call || hardwareIdOf(*Call) ||
+      // A texture need not show the kernel's own stores, whenever they happen.
+      if (!Call || hardwareIdOf(*Call) || readsTexture(*Call) ||
           Call->getCalledOperand()->getName().starts_with("_ZN7warpfit5model"))
         continue;
       if (Call->isInlineAsm() ? effectOfAssembly(*Call) != AssemblyEffect::None

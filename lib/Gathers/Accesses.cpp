@@ -3,7 +3,6 @@
 #include "warpfit/Frontend/DeviceIR.h"
 
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
@@ -61,7 +60,7 @@ bool add(Access Made, Accesses &Found) {
 bool addHiddenAccesses(const CallBase &Call, Accesses &Found) {
   if (Call.isInlineAsm()) {
     Found.HasUnknownRead |= effectOfAssembly(Call) == AssemblyEffect::Reads;
-    if (StringRef(cast<InlineAsm>(Call.getCalledOperand())->getAsmString()).starts_with("tex."))
+    if (readsTexture(Call))
       Found.Fetches.push_back(&Call);
     return effectOfAssembly(Call) != AssemblyEffect::Anything;
   }

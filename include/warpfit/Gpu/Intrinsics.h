@@ -28,6 +28,8 @@ bool readsPastCaches(const llvm::CallBase &Call);
 /// `__ldcg` can see them too, but is mostly a hint.
 bool readsPastFirstCache(const llvm::CallBase &Call);
 
+bool readsTexture(const llvm::CallBase &Call);
+
 bool sleeps(const llvm::CallBase &Call);
 
 bool readsActiveLanes(const llvm::CallBase &Call);

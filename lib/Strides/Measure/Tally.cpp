@@ -1,5 +1,7 @@
 #include "Tally.h"
 
+#include "llvm/ADT/SmallSet.h"
+
 #include <bit>
 
 namespace warpfit {
@@ -20,6 +22,16 @@ bool isCombined(const WarpRequest &Made) {
   return Update && !Update->isFloatingPointOperation() && piecesOf(Made.Access, 1).size() == 1;
 }
 
+/// A hash or a search scatters addresses too, but not by a stride.
+bool isRegular(const WarpAccess &Access) {
+  constexpr size_t MaxGaps = 8;
+  llvm::SmallSet<uint32_t, MaxGaps + 1> Gaps;
+  for (unsigned Lane = 1; Lane < WarpSize; ++Lane)
+    if (Access.isActive(Lane) && Access.isActive(Lane - 1))
+      Gaps.insert(Access.Offsets[Lane] - Access.Offsets[Lane - 1]);
+  return Gaps.size() <= MaxGaps;
+}
+
 double cyclesOf(const WarpAccess &Access, const FittedCosts &Costs) {
   if (Access.Kind == AccessKind::Load)
     return cacheCyclesOf(Access);
@@ -37,6 +49,7 @@ void SiteTally::add(const SiteTally &Other) {
   Requests += Other.Requests;
   Count.add(Other.Count);
   HasSample |= Other.HasSample;
+  IsRegular &= Other.IsRegular;
 }
 
 void Tally::add(const Instance &Kernel, const Scenario &Launch, const RequestTrace &Trace,
@@ -62,7 +75,8 @@ void Tally::add(const Instance &Kernel, const Scenario &Launch, const RequestTra
     if (Each.HasData)
       Partial.insert(Array);
     else
-      Sites[{Each.By, Each.Address}].add({Array, 1, sectorsOf(Access), Access, Each.HasSample});
+      Sites[{Each.By, Each.Address}].add(
+          {Array, 1, sectorsOf(Access), Access, Each.HasSample, isRegular(Access)});
   }
   Own.Wavefronts += Shared;
   Own.GlobalBytes = double(Fetched.size()) * SectorBytes;

@@ -16,14 +16,15 @@ struct SiteTally {
   /// The first of the requests that waste the most.
   WarpAccess Worst;
   bool HasSample = false;
+  bool IsRegular = true;
 
-  bool isUncoalesced() const { return Count.isUncoalesced(Requests); }
+  bool isUncoalesced() const { return IsRegular && Count.isUncoalesced(Requests); }
   void add(const SiteTally &Other);
 };
 
 /// An instruction and its address, since a copy has two.
 using Site = std::pair<const llvm::Instruction *, const llvm::Value *>;
-/// The global accesses whose addresses are regular.
+/// The global accesses whose addresses do not come from data.
 using SiteTallies = llvm::MapVector<Site, SiteTally>;
 
 struct Tally {

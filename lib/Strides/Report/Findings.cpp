@@ -68,7 +68,8 @@ std::pair<Cause, Refusal> causeOf(const Family &Kernels, const Family::Member &O
     return Each.Launch.Block.threads() > Each.Launch.Block.Extents[0];
   });
   std::optional<Refusal> Obstacle = HasOrders ? Kernels.Pinned : std::nullopt;
-  if (walksRow(Own.Traced, Made, Worst.Bytes)) {
+  if (Own.Traced.Loops.getLoopFor(Made.first->getParent()) &&
+      walksRow(Own.Traced, Made, Worst.Bytes) && !llvm::isa<llvm::CallBase>(Made.first)) {
     auto Known = Own.Rows.Obstacles.find(Own.Traced.Loops.getLoopFor(Made.first->getParent()));
     if (Known != Own.Rows.Obstacles.end())
       Obstacle = Known->second;

@@ -44,8 +44,8 @@ void widen(const Unit &Parsed, const Walk &Loop, unsigned Bytes, EditSet &Edits)
   for (auto [Number, Own] : llvm::enumerate(Loop.Streams)) {
     std::string Name = unusedName(Parsed, "warpfitElement" + std::to_string(Number) + "_");
     Parameters += ", auto " + Name;
-    Streams += llvm::formatv(", warpfit::stream<warpfit::{0}>([&]({1}) {{ {2}return &{3}; })",
-                             kindOf(Own), Counter, Own.Locals, flatText(Parsed, Own.Uses.front()));
+    Streams += llvm::formatv(", warpfit::stream<warpfit::{0}>([&]({1}) {{ {2} })", kindOf(Own),
+                             Counter, Own.Locator);
     for (const Span &Each : Own.Uses)
       Edits.replace(Each, Name + "()");
   }

@@ -97,7 +97,16 @@ llvm::Expected<LoopText> textOf(const Unit &Parsed, const ForStmt &Loop) {
   return Text;
 }
 
+/// The argument of `__ldg`, which does no more than read it. Null for any other expression.
+const Expr *pointerReadBy(const Expr &Value) {
+  const auto *Call = dyn_cast<CallExpr>(&Value);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  return Callee && Callee->getNameAsString() == "__ldg" ? Call->getArg(0) : nullptr;
+}
+
 bool namesElement(const Expr &Value) {
+  if (pointerReadBy(Value))
+    return true;
   const auto *Unary = dyn_cast<UnaryOperator>(&Value);
   return Value.isLValue() && !Value.getType()->isArrayType() &&
          !Value.getType()->isIncompleteType() &&
@@ -152,6 +161,8 @@ const Expr *LoopSource::elementAt(const llvm::Instruction &Step) const {
     const auto *Value = dyn_cast<Expr>(&Each);
     if (!At || !Value || !namesElement(*Value))
       return;
+    if (Innermost && pointerReadBy(*Innermost))
+      return;
     auto Wanted = std::pair(At->getLine(), At->getColumn());
     if (PlaceOf(Value->getBeginLoc()) <= Wanted && Wanted <= PlaceOf(Value->getEndLoc())) {
       Innermost = Value;
@@ -196,9 +207,12 @@ std::optional<LoopSource::Subscript> LoopSource::subscriptOf(const Site &Made) c
   std::map<unsigned, std::string> Locals;
   if (!Own || !addLocals(*Element, Locals))
     return std::nullopt;
+  std::string Address = "&" + flatText(*Parsed, *Own);
+  if (pointerReadBy(*Element))
+    Address = Address.substr(Address.find('('));
   return Subscript{*Own,
                    uint64_t(Parsed->context().getTypeSizeInChars(Element->getType()).getQuantity()),
-                   llvm::join(llvm::make_second_range(Locals), "")};
+                   llvm::join(llvm::make_second_range(Locals), "") + "return " + Address + ";"};
 }
 
 } // namespace warpfit

@@ -14,7 +14,7 @@ public:
     Span Text;
     uint64_t Bytes = 0;
     /// As in `Stream`.
-    std::string Locals;
+    std::string Locator;
   };
 
   /// The expression that names the element which an access is made to, if there is one.

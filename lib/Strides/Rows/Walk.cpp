@@ -85,8 +85,8 @@ private:
     if (!Written || Offset + Made.Bytes > Written->Bytes)
       return false;
 
-    Draft &Group = Drafts[Written->Locals + flatText(Kernel.Parsed, Written->Text)];
-    Group.Locals = Written->Locals;
+    Draft &Group = Drafts[Written->Locator];
+    Group.Locator = Written->Locator;
     Group.Address = &Element;
     Group.Array = Kernel.arrayOf(Element);
     Group.Bytes = Written->Bytes;

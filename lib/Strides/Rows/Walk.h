@@ -19,8 +19,8 @@ struct Stream {
   /// Whether it is a few elements off another row, so that the two cannot both be aligned.
   bool IsOffset = false;
   std::vector<Span> Uses;
-  /// The declarations in the loop's body that its address needs.
-  std::string Locals;
+  /// Statements that return its address, with the declarations in the loop's body that they need.
+  std::string Locator;
   std::vector<Site> Sites;
 };
 

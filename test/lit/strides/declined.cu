@@ -12,7 +12,7 @@ struct Particle {
 
 // CHECK: warning: strided read of 'all' in 'field': a warp takes 32 sectors where 4 would do
 // CHECK-NEXT: its 256 sectors in a block could be 32; by hand, keep each field in an array
-// CHECK: its own record of 64 bytes [record-field]
+// CHECK: own record of 64 bytes [record-field]
 __global__ void field(float *out, const Particle *all) { out[ID(x)] = all[ID(x)].mass; }
 
 // CHECK: warning: {{.*}} in 'flat'
@@ -111,7 +111,10 @@ KERNEL(decay) {
 KERNEL(wished) { out[OWN] = 0; }
 
 // None of these is a finding: a run that starts in a sector, the parts of a vector, small records
-// that are used whole, an integer counter, and a few lanes.
+// that are used whole, an integer counter, a hash, and a few lanes.
+__global__ void hashed(float *out, const float *in) {
+  out[ID(x)] = in[ID(x) * ID(x) * 2654435761U >> 12];
+}
 KERNEL(shifted) { out[ID(x)] = in[ID(x) + 1]; }
 __global__ void parts(float *out, const float4 *in) {
   out[ID(x)] = in[ID(x)].x + in[ID(x)].y + in[ID(x)].z + in[ID(x)].w;

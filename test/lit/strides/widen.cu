@@ -20,7 +20,7 @@ KERNEL(sum) {
   T total = 0;
 #pragma unroll 2
   for (int k = 0; k < width; ++k)
-    total = total / 2 + in[ROW + k];
+    total = in[ROW + k] - total;
   out[threadIdx.x] = total;
 }
 
@@ -55,7 +55,7 @@ KERNEL(recurrence) {
 // CHECK: while (false);{{.*}}Range<true>
 KERNEL(skipping) {
   for (int k = 0; k != width; ++k) {
-    if (in[ROW + k] < 50)
+    if (__ldg(&in[ROW + k]) < 50)
       continue;
     out[k * blockDim.x + threadIdx.x] = 1;
   }
@@ -115,9 +115,10 @@ __global__ void pairs(float *out, Matrix matrix) {
 
 int main() {
   RUN(sum, float)
-  RUN(sum, char) RUN(backwards, short) RUN(backwards, double) RUN(accumulate, int)
-      RUN(recurrence, int) RUN(skipping, int) RUN(byPointer, int)
-          RUN(intoRegisters, float) float *out = deviceArray<float>();
+  RUN(sum, char)
+  RUN(backwards, short) RUN(backwards, double) RUN(accumulate, int) RUN(recurrence, int)
+      RUN(skipping, int) RUN(byPointer, int) RUN(intoRegisters, float) float *out =
+          deviceArray<float>();
   pairs<<<1, 64>>>(out, {reinterpret_cast<float2 *>(deviceArray<float>(2 * 64 * 67)), 67});
   print("pairs", out);
 }
