@@ -3,6 +3,7 @@
 #include "warpfit/Frontend/Parameters.h"
 #include "warpfit/Gpu/Intrinsics.h"
 
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
@@ -18,6 +19,7 @@ Slope sum(Slope Base, const Slope &Added, std::optional<int64_t> Factor) {
   if (Added.isFlat())
     return Base;
   Base.Extensions += Added.Extensions;
+  Base.IsBumped |= Added.IsBumped;
   if (Base.Constant && Added.Constant && Factor)
     Base.Constant = int64_t(*Base.Constant + (uint64_t(*Added.Constant) * *Factor));
   else
@@ -37,9 +39,12 @@ std::optional<int64_t> stepOf(const PHINode &Counter, const Value &Next) {
     return GetPointerBaseWithConstantOffset(&Next, Bytes, Counter.getDataLayout()) == &Counter
                ? std::optional(Bytes)
                : std::nullopt;
-  const Value *Added = nullptr;
-  return match(&Next, m_Add(m_Specific(&Counter), m_Value(Added))) ? constantIn(*Added)
-                                                                   : std::nullopt;
+  const APInt *Amount = nullptr;
+  auto Own = m_ZExtOrSExtOrSelf(m_Specific(&Counter));
+  if (match(&Next, m_TruncOrSelf(m_Add(Own, m_APInt(Amount)))))
+    return Amount->trySExtValue();
+  return match(&Next, m_TruncOrSelf(m_Sub(Own, m_APInt(Amount)))) ? (-*Amount).trySExtValue()
+                                                                  : std::nullopt;
 }
 
 bool isProduct(const Value *Number) {
@@ -76,11 +81,24 @@ std::optional<Slope> CountedLoop::slopeOf(const Value &Moving) const {
     return Slope();
   if (auto Found = Known.find(Step); Found != Known.end())
     return Found->second;
-  std::optional<Slope> Own = isa<PHINode>(Step) ? std::nullopt : compute(*Step);
+  std::optional<Slope> Own = isa<PHINode>(Step) ? ofVariable(*cast<PHINode>(Step)) : compute(*Step);
   // One test at run time finds one index that wraps, but two could make up for each other.
-  if (Own && Own->Extensions > (Own->isFlat() ? 0 : 1))
+  // What is bumped has no such test.
+  if (Own && Own->Extensions > (Own->isFlat() || Own->IsBumped ? 0 : 1))
     Own.reset();
   return Known[Step] = Own;
+}
+
+std::optional<Slope> CountedLoop::ofVariable(const PHINode &Variable) const {
+  if (Variable.getParent() != Subject->getHeader())
+    return std::nullopt;
+  const Value &Next = *Variable.getIncomingValueForBlock(Subject->getLoopLatch());
+  const auto *Sum = dyn_cast<OverflowingBinaryOperator>(&Next);
+  bool MayWrap = Variable.getType()->getScalarSizeInBits() == 32
+                     ? !Sum || !Sum->hasNoSignedWrap()
+                     : Variable.getType()->isIntegerTy() && !Variable.getType()->isIntegerTy(64);
+  std::optional<int64_t> Step = MayWrap ? std::nullopt : stepOf(Variable, Next);
+  return Step && Step != 0 ? std::optional(Slope{Step, 0, /*IsBumped=*/true}) : std::nullopt;
 }
 
 std::optional<Slope> CountedLoop::compute(const Instruction &Step) const {
@@ -94,7 +112,8 @@ std::optional<Slope> CountedLoop::compute(const Instruction &Step) const {
     const auto *Load = dyn_cast<LoadInst>(&Step);
     const auto *Call = dyn_cast<CallBase>(&Step);
     bool IsFixed = Call ? isRepeatable(*Call) : !Step.mayReadOrWriteMemory();
-    return IsFixed || (Load && readsFixedValue(*Load)) ? std::optional(Slope()) : std::nullopt;
+    return IsFixed || (Load && (readsFixedValue(*Load) || isSteady(*Load))) ? std::optional(Slope())
+                                                                            : std::nullopt;
   }
   switch (Step.getOpcode()) {
   case Instruction::Add:
@@ -106,8 +125,12 @@ std::optional<Slope> CountedLoop::compute(const Instruction &Step) const {
         return sum({}, Inputs[1 - Side], constantIn(*Step.getOperand(Side)));
     return std::nullopt;
   case Instruction::SExt:
-  case Instruction::ZExt:
-    return Slope{Inputs[0].Constant, Inputs[0].Extensions + 1};
+  case Instruction::ZExt: {
+    // A narrow counter that wraps around never reaches its bound, and a signed variable may not.
+    bool IsSafe = isa<PHINode>(Step.getOperand(0)) && (!Inputs[0].IsBumped || isa<SExtInst>(Step));
+    Inputs[0].Extensions += IsSafe ? 0 : 1;
+    return Inputs[0];
+  }
   case Instruction::Trunc:
   case Instruction::AddrSpaceCast:
     return Inputs[0];
@@ -130,6 +153,20 @@ std::optional<Slope> CountedLoop::compute(const Instruction &Step) const {
   }
 }
 
+/// The loop's test runs at least once, so nothing is read that the original leaves alone.
+bool CountedLoop::isSteady(const LoadInst &Load) const {
+  auto MayChangeIt = [&](const Instruction &Step) {
+    return any_of(Step.operands(), [&](const Use &Operand) {
+      std::optional<Access> Made = accessThrough(Operand);
+      return Made && Made->Writes && !areApart(*Load.getPointerOperand(), Made->address());
+    });
+  };
+  return Load.isSimple() && Load.getParent() == Subject->getHeader() &&
+         spaceOfAccess(*Load.getPointerOperand()) == Space::Global &&
+         none_of(Subject->blocks(),
+                 [&](const BasicBlock *Block) { return any_of(*Block, MayChangeIt); });
+}
+
 std::optional<Obstacle> CountedLoop::findSynchronization() const {
   for (const BasicBlock *Block : Subject->blocks())
     for (const Instruction &Step : *Block) {
@@ -145,6 +182,18 @@ std::optional<Obstacle> CountedLoop::findSynchronization() const {
         return Obstacle{"the loop has a barrier, a shuffle or a call that is out of sight", &Step};
     }
   return std::nullopt;
+}
+
+bool ElementUses::cover(const Loop &Subject, uint64_t Bytes) const {
+  return all_of(seq(Bytes), [&](uint64_t Byte) {
+    df_iterator_default_set<const BasicBlock *> Ends;
+    for (const Part &Each : Parts)
+      if (Each.Begin <= Byte && Byte < Each.End)
+        Ends.insert(Each.Block);
+    Ends.insert(Subject.getExitBlock());
+    const BasicBlock *Top = Subject.getHeader();
+    return !is_contained(depth_first_ext(Top, Ends), Subject.getLoopLatch());
+  });
 }
 
 Space spaceOfAccess(const Value &Address) {

@@ -107,22 +107,21 @@ static std::string memberName(const clang::FieldDecl *Member) {
   return Captured.capturesVariable() ? Captured.getCapturedVar()->getNameAsString() : "this";
 }
 
+std::string memberAt(clang::QualType Whole, uint64_t Offset) {
+  const clang::RecordDecl *Record = Whole->getAsRecordDecl();
+  if (!Record)
+    return "";
+  const clang::ASTContext &Context = Record->getASTContext();
+  for (const clang::FieldDecl *Each : Record->fields())
+    if (uint64_t Within = Offset - (Context.getFieldOffset(Each) / Context.getCharWidth());
+        Within < uint64_t(Context.getTypeSizeInChars(Each->getType()).getQuantity()))
+      return "." + memberName(Each) + memberAt(Each->getType(), Within);
+  return "";
+}
+
 std::string nameOf(const clang::FunctionDecl &Kernel, const Field &Pointer) {
-  const clang::ASTContext &Context = Kernel.getASTContext();
-  const clang::ValueDecl *Part = Kernel.getParamDecl(Pointer.Argument);
-  std::string Name = Part->getNameAsString();
-  uint64_t Bit = Context.toBits(clang::CharUnits::fromQuantity(Pointer.Offset));
-  while (const clang::RecordDecl *Record = Part->getType()->getAsRecordDecl()) {
-    auto Holder = llvm::find_if(Record->fields(), [&](const clang::FieldDecl *Each) {
-      return Bit - Context.getFieldOffset(Each) < Context.getTypeSize(Each->getType());
-    });
-    if (Holder == Record->field_end())
-      break;
-    Part = *Holder;
-    Bit -= Context.getFieldOffset(Part);
-    Name += "." + memberName(llvm::cast<clang::FieldDecl>(Part));
-  }
-  return Name;
+  const clang::ParmVarDecl &Parameter = *Kernel.getParamDecl(Pointer.Argument);
+  return Parameter.getNameAsString() + memberAt(Parameter.getType(), Pointer.Offset);
 }
 
 static bool holdsName(const clang::ValueDecl &Declared, llvm::StringRef Name) {

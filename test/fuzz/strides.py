@@ -48,6 +48,7 @@ STATEMENTS = [
     "OUT = out[row + k - 1] / 2 + IN;", "OUT = out[row + k + 1] / 2 + IN;",
     "{ auto at = row + k; T value = in[at]; if (value > 50) continue; sum += value; }",
     "if (IN > 50) OUT = sum; else sum += 1;", "{ T &own = OUT; own = own / 2 + in[k]; }",
+    "sum += *next++;", "if (IN > 30) OUT = 1; else OUT = 2;", "sum += __ldg(&IN);",
     "sum += in[row + k + 1] - in[row + k - 1];"]
 LEAVING = ["if (IN == 7) break;", "if (IN == 7) return;", "if (IN > 90 && k < 1) ++k;"]
 
@@ -107,8 +108,9 @@ def walking_kernel(name: str, draw: random.Random, is_tricky: bool) -> Piece:
   width = abs(width);
   {draw.choice(["int", "size_t", "unsigned"])} row = i * width;
   T sum = 0;
+  const T *next = in + row;
   {loop}
-  sums[i] += sum;
+  sums[i] += sum + T(next - in);
 }}
 """
     return Piece(kernel, f"overRows<{element}>(\"{name}\", [](auto... all) "

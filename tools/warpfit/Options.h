@@ -13,7 +13,7 @@ namespace cl = llvm::cl;
 enum class Format : uint8_t { Text, Json, Sarif, Html };
 
 inline cl::OptionCategory Category("warpfit options");
-inline cl::SubCommand Check("check", "Report bank conflicts and irregular reads");
+inline cl::SubCommand Check("check", "Report strided accesses, bank conflicts and irregular reads");
 inline cl::SubCommand Rewrite("rewrite", "Fix them");
 inline cl::SubCommand Restore("restore", "Take out what warpfit stored in source files");
 inline cl::SubCommand Explain("explain", "Draw the conflicts of FILE[:LINE], and compare layouts");

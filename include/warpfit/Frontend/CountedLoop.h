@@ -5,6 +5,7 @@
 #include "warpfit/Gpu/MemoryAccess.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Instructions.h"
 
 namespace warpfit {
 
@@ -14,6 +15,8 @@ struct Slope {
   std::optional<int64_t> Constant = 0;
   /// How often the moving part is widened, and so could wrap around.
   unsigned Extensions = 0;
+  /// Whether it follows another variable that each round adds to, such as a pointer.
+  bool IsBumped = false;
 
   bool isFlat() const { return Constant == 0; }
 };
@@ -34,9 +37,31 @@ private:
       : Subject(&Subject), Known{{&Counter, Slope{Step}}} {}
 
   std::optional<Slope> compute(const llvm::Instruction &Step) const;
+  std::optional<Slope> ofVariable(const llvm::PHINode &Variable) const;
+  bool isSteady(const llvm::LoadInst &Load) const;
 
   const llvm::Loop *Subject;
   mutable llvm::DenseMap<const llvm::Value *, std::optional<Slope>> Known;
+};
+
+/// The parts of one element that a loop reads, or those that it writes.
+class ElementUses {
+public:
+  void add(const llvm::Instruction &By, uint64_t Offset, uint64_t Bytes) {
+    Parts.push_back({By.getParent(), Offset, Offset + Bytes});
+  }
+  void add(const ElementUses &Other) { llvm::append_range(Parts, Other.Parts); }
+
+  /// Whether every way through a round uses each of the element's bytes.
+  bool cover(const llvm::Loop &Subject, uint64_t Bytes) const;
+
+private:
+  struct Part {
+    const llvm::BasicBlock *Block;
+    uint64_t Begin, End;
+  };
+
+  std::vector<Part> Parts;
 };
 
 /// Like `spaceOf`, but it also knows the pointers in a kernel's struct parameters.

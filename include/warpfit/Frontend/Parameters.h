@@ -41,6 +41,9 @@ std::optional<Field> pointerOf(const llvm::Value &Address);
 /// Whether a pointer only leads to accesses, so that its value decides nothing else.
 bool isOnlyOffset(const llvm::Value &Pointer);
 
+/// Such as ".mesh.points". Empty for a type that has no members.
+std::string memberAt(clang::QualType Whole, uint64_t Offset);
+
 /// Such as "points" or "mesh.points".
 std::string nameOf(const clang::FunctionDecl &Kernel, const Field &Pointer);
 

@@ -15,4 +15,7 @@ using Rounding = std::set<std::string>;
 /// Of a kernel and of all that it calls.
 Rounding roundingOf(const PtxModule &Ptx, llvm::StringRef Symbol);
 
+/// The source line of a product that the two treat differently, or 0.
+unsigned firstDifference(const Rounding &Old, const Rounding &New);
+
 } // namespace warpfit

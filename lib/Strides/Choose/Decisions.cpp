@@ -55,7 +55,7 @@ public:
     for (Family &Each : Families)
       if (std::optional<Refusal> Cause =
               Each.Plans.empty() ? std::nullopt : objectionTo(Each, Found)) {
-        giveUp(Each, *Cause, /*OnlyThisSize=*/true);
+        giveUp(Each, *Cause, /*OnlyThisSize=*/Cause->Why != Reason::Rounding);
         Stays = false;
       }
     return Stays;
@@ -76,9 +76,11 @@ private:
     return false;
   }
 
-  static void giveUp(Family &Kernels, const Refusal &Cause, bool OnlyThisSize) {
+  void giveUp(Family &Kernels, const Refusal &Cause, bool OnlyThisSize) const {
     Order Dealt = Kernels.Plans.front().Dealt;
     unsigned Bytes = Kernels.Plans.front().BatchBytes;
+    if (Bytes != 0 && Cause.Why != Reason::Resources && planWithoutLoop(Input, Kernels, Cause))
+      return;
     std::erase_if(Kernels.Plans, [&](const Plan &Each) {
       return Each.Dealt == Dealt &&
              (OnlyThisSize ? Each.BatchBytes == Bytes : (Each.BatchBytes == 0) == (Bytes == 0));

@@ -102,13 +102,20 @@ void findObstacles(const Unit &Parsed, Family &Kernels) {
   std::optional<Obstacle> InStep;
   for (Family::Member &Own : Kernels.Members) {
     Races Seen = findRaces(Own.Traced);
-    for (const auto &Each : {findLaneDependence(Own.Traced.Code), Seen.InWarp, Seen.InBlock})
+    for (const auto &Each :
+         {findLaneDependence(Own.Traced.Code), Seen.InWarp, Seen.InBlock, Seen.Doubt})
       if (Each && !Kernels.Pinned)
         Kernels.Pinned = AsRefusal(*Each);
     for (const auto &Each : {findLockstep(Own.Traced.Code), Seen.InWarp})
       InStep = InStep ? InStep : Each;
     Own.Rows = findWalks(Own.Traced, Own.Plain);
   }
+  std::map<Location, std::vector<Walk *>> ByText;
+  for (Family::Member &Own : Kernels.Members)
+    for (Walk &Each : Own.Rows.Found)
+      ByText[Each.Text.First].push_back(&Each);
+  for (const auto &Alike : llvm::make_second_range(ByText))
+    reconcile(Alike);
   if (!InStep)
     return;
   for (Family::Member &Own : Kernels.Members)
@@ -162,9 +169,9 @@ const Multiprocessor &likelyGpu(const Unit &Parsed) {
   return Known ? *Known : Multiprocessor::all().back();
 }
 
-void findPlans(const PassInput &Input, Family &Kernels) {
+static void rankPlans(const PassInput &Input, Family &Kernels) {
   const Multiprocessor &Gpu = likelyGpu(Input.Parsed);
-  findObstacles(Input.Parsed, Kernels);
+  Kernels.Plans.clear();
   bool HasRows = llvm::any_of(Kernels.Members,
                               [](const Family::Member &Own) { return !Own.Rows.Found.empty(); });
   std::vector<Rated> All;
@@ -188,6 +195,27 @@ void findPlans(const PassInput &Input, Family &Kernels) {
       addWithBatches(Kernels, std::move(Each.Made));
   if (Kernels.Plans.empty() && !All.empty())
     Kernels.Declined = noGain(All.front().Members);
+}
+
+void findPlans(const PassInput &Input, Family &Kernels) {
+  findObstacles(Input.Parsed, Kernels);
+  rankPlans(Input, Kernels);
+}
+
+bool planWithoutLoop(const PassInput &Input, Family &Kernels, const Refusal &Cause) {
+  bool IsInLoop = false;
+  for (Family::Member &Own : Kernels.Members)
+    std::erase_if(Own.Rows.Found, [&](const Walk &Each) {
+      const Location &At = Cause.Where;
+      if (At.File != Each.Text.First.File || At.Line < Each.Text.First.Line ||
+          At.Line > Each.Text.Last.Line)
+        return false;
+      Own.Rows.Obstacles[Each.Traced] = Cause;
+      return IsInLoop = true;
+    });
+  if (IsInLoop)
+    rankPlans(Input, Kernels);
+  return IsInLoop;
 }
 
 Times estimate(const Family::Member &Own, const Tally &After, const Multiprocessor &Gpu,

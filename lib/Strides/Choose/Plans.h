@@ -41,6 +41,9 @@ const Multiprocessor &likelyGpu(const Unit &Parsed);
 
 void findPlans(const PassInput &Input, Family &Kernels);
 
+/// Returns false unless the objection lies in a widened loop.
+bool planWithoutLoop(const PassInput &Input, Family &Kernels, const Refusal &Cause);
+
 /// What ptxas gave a kernel before and after.
 struct Occupancy {
   unsigned RegistersBefore = 32, Registers = 32, SharedBytes = 0;

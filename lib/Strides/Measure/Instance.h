@@ -5,6 +5,7 @@
 #include "warpfit/Trace/Launches.h"
 #include "warpfit/Trace/Requests.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 
@@ -44,7 +45,12 @@ private:
   uint64_t StepLimit;
   mutable std::vector<GlobalArray> Arrays;
   mutable std::map<std::pair<std::string, const llvm::Value *>, size_t> ByObject;
+  mutable llvm::DenseMap<const llvm::Value *, GlobalArray> Descriptions;
   mutable llvm::DenseMap<const llvm::Value *, size_t> ByAddress;
 };
+
+/// The instructions that a value is computed from.
+llvm::SetVector<const llvm::Instruction *> sliceOf(const llvm::Value &Root);
+bool dependsOnThread(const llvm::Value &Root);
 
 } // namespace warpfit

@@ -1,8 +1,12 @@
 #include "Races.h"
 
+#include "warpfit/Frontend/Launch.h"
+#include "warpfit/Frontend/Parameters.h"
 #include "warpfit/Gpu/Intrinsics.h"
 #include "warpfit/Gpu/MemoryAccess.h"
 
+#include "llvm/ADT/EquivalenceClasses.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -11,51 +15,29 @@ namespace {
 
 using namespace llvm;
 
-/// Threads that all store one constant, as to a flag, may do so in any order.
-bool storesConstant(const Instruction &Step) {
-  const auto *Store = dyn_cast<StoreInst>(&Step);
-  return Store && isa<Constant>(Store->getValueOperand());
-}
-
-/// Accesses of one sort do not race with each other, unless they are plain writes.
+/// Accesses of one sort do not race with each other, unless they are plain writes. A flag is an
+/// array to which every store gives one constant.
 enum class Sort : uint8_t { Read, Flag, Atomic, Write };
 
-Sort sortOf(const Instruction &By, AccessKind Kind) {
-  if (Kind == AccessKind::Atomic)
-    return Sort::Atomic;
-  if (Kind != AccessKind::Store)
-    return Sort::Read;
-  return storesConstant(By) ? Sort::Flag : Sort::Write;
+/// Whether two values are worked out in the same way from the same inputs.
+bool areSame(const Value &A, const Value &B, unsigned Depth = 12) {
+  const auto *First = dyn_cast<Instruction>(&A), *Second = dyn_cast<Instruction>(&B);
+  if (&A == &B || !First || !Second || Depth == 0)
+    return &A == &B;
+  const auto *Load = dyn_cast<LoadInst>(First);
+  return First->isSameOperationAs(Second) && !isa<PHINode, AllocaInst>(First) &&
+         (!First->mayReadOrWriteMemory() || (Load && readsFixedValue(*Load))) &&
+         all_of_zip(First->operand_values(), Second->operand_values(),
+                    [&](const Value *X, const Value *Y) { return areSame(*X, *Y, Depth - 1); });
 }
 
-bool canRace(Sort A, Sort B) { return A != B || A == Sort::Write; }
-
-void findTracedRaces(const Instance &Kernel, const RequestTrace &Trace, Races &Found) {
-  DenseSet<size_t> Written;
-  for (const WarpRequest &Each : Trace.Requests)
-    if (Each.Access.Kind != AccessKind::Load)
-      Written.insert(Kernel.arrayOf(*Each.Address));
-  // By array, phase and offset: the last two threads for each sort.
-  using Visitors = std::array<std::array<int16_t, 2>, 4>;
-  DenseMap<std::tuple<size_t, unsigned, uint32_t>, Visitors> Seen;
-  for (const WarpRequest &Each : Trace.Requests) {
-    size_t Array = Kernel.arrayOf(*Each.Address);
-    Sort Own = sortOf(*Each.By, Each.Access.Kind);
-    for (unsigned Lane = 0; Lane < WarpSize && !Each.HasData && Written.contains(Array); ++Lane)
-      for (unsigned Byte = 0; Each.Access.isActive(Lane) && Byte < Each.Access.Bytes;
-           Byte += BankBytes) {
-        // 0 stands for no thread.
-        auto Thread = int16_t(((Each.Warp + 1) * WarpSize) + Lane);
-        Visitors &Earlier = Seen[{Array, Each.Phase, Each.Access.Offsets[Lane] + Byte}];
-        for (auto [Other, Threads] : enumerate(Earlier))
-          for (int16_t Rival : Threads)
-            if (Rival != 0 && Rival != Thread && canRace(Own, Sort(Other)))
-              (Rival / WarpSize == Thread / WarpSize ? Found.InWarp : Found.InBlock) = {
-                  "threads that share data with no barrier between", Each.By};
-        if (auto &Last = Earlier[size_t(Own)]; Last[0] != Thread)
-          Last = {Thread, Last[0]};
-      }
-  }
+/// An index that is masked, clamped or chosen can meet a neighbour's for values that were not sampled.
+bool isLinear(const Value &Address) {
+  return none_of(sliceOf(Address), [](const Instruction *Each) {
+    return !hardwareIdOf(*Each) &&
+           (Each->isBitwiseLogicOp() || Each->isIntDivRem() || isa<SelectInst, CallBase>(Each)) &&
+           dependsOnThread(*Each);
+  });
 }
 
 /// Whether `Matches` holds for an instruction that can follow `From` with no barrier between.
@@ -75,44 +57,129 @@ bool followsUnordered(const Instruction &From, function_ref<bool(const Instructi
   return false;
 }
 
-/// The trace says nothing about an access that it never ran, or whose address is data.
-const Instruction *findUntracedRace(const Instance &Kernel) {
-  DenseMap<const Instruction *, bool> HasData;
-  for (const TracedLaunch &Launch : Kernel.Launches) {
-    for (const WarpRequest &Each : Launch.Trace.Requests)
+class RaceFinder {
+public:
+  explicit RaceFinder(const Instance &Kernel) : Kernel(Kernel) {
+    joinArguments();
+    for (const Instruction &Step : instructions(Kernel.Code))
+      for (const MemoryAccess &Each : accessesOf(Step))
+        if (spaceOf(*Each.Address) != Space::Private)
+          note(Step, Each);
+  }
+
+  void searchTrace(const RequestTrace &Trace, Races &Found) {
+    // By array, phase and offset: the last two threads for each sort, or 0.
+    using Visitors = std::array<std::array<int16_t, 2>, 4>;
+    DenseMap<std::tuple<size_t, unsigned, uint32_t>, Visitors> Seen;
+    for (const WarpRequest &Each : Trace.Requests) {
       HasData[Each.By] |= Each.HasData;
-    for (const Instruction *Each : Launch.Trace.Saved)
+      size_t Array = memoryOf(*Each.Address);
+      const Usage &Used = Arrays[Array];
+      Sort Own = sortOf(Array, Each.Access.Kind);
+      for (unsigned Lane = 0; Lane < WarpSize && !Each.HasData && Used.IsWritten; ++Lane)
+        for (unsigned Byte = 0; Each.Access.isActive(Lane) && Byte < Each.Access.Bytes;
+             Byte += Used.Granule) {
+          auto Thread = int16_t(((Each.Warp + 1) * WarpSize) + Lane);
+          Visitors &Earlier = Seen[{Array, Each.Phase, Each.Access.Offsets[Lane] + Byte}];
+          for (auto [Other, Threads] : enumerate(Earlier))
+            for (int16_t Rival : Threads)
+              if (Rival != 0 && Rival != Thread && (Own != Sort(Other) || Own == Sort::Write))
+                (Rival / WarpSize == Thread / WarpSize ? Found.InWarp : Found.InBlock) = {
+                    "threads that share data with no barrier between", Each.By};
+          if (auto &Last = Earlier[size_t(Own)]; Last[0] != Thread)
+            Last = {Thread, Last[0]};
+        }
+    }
+    for (const Instruction *Each : Trace.Saved)
       HasData.try_emplace(Each);
   }
-  auto IsDoubtful = [&](const Instruction &Step) { return HasData.lookup_or(&Step, true); };
-  for (const Instruction &Step : instructions(Kernel.Code))
-    for (const MemoryAccess &First : accessesOf(Step)) {
-      if (spaceOf(*First.Address) == Space::Private)
-        continue;
-      Sort Own = sortOf(Step, First.Kind);
-      if (Own == Sort::Write && HasData.lookup(&Step))
-        return &Step;
-      if (followsUnordered(Step, [&](const Instruction &Next) {
-            return (IsDoubtful(Step) || IsDoubtful(Next)) &&
-                   any_of(accessesOf(Next), [&](const MemoryAccess &Second) {
-                     return (Own == Sort::Read) != (Second.Kind == AccessKind::Load) &&
-                            Second.Address != First.Address &&
-                            Kernel.arrayOf(*Second.Address) == Kernel.arrayOf(*First.Address);
-                   });
-          }))
-        return &Step;
+
+  /// A read and a write of one array that no trace can clear.
+  const Instruction *findDoubtfulPair() {
+    for (const Instruction &Step : instructions(Kernel.Code))
+      for (const MemoryAccess &First : accessesOf(Step)) {
+        size_t Array = memoryOf(*First.Address);
+        if (!Arrays[Array].IsWritten)
+          continue;
+        if (sortOf(Array, First.Kind) == Sort::Write && HasData.lookup(&Step))
+          return &Step;
+        bool IsDoubtful = isDoubtful(Step, First);
+        if (followsUnordered(Step, [&](const Instruction &Next) {
+              return any_of(accessesOf(Next), [&](const MemoryAccess &Second) {
+                return First.Writes != Second.Writes && memoryOf(*Second.Address) == Array &&
+                       !areSame(*First.Address, *Second.Address) &&
+                       (IsDoubtful || isDoubtful(Next, Second));
+              });
+            }))
+          return &Step;
+      }
+    return nullptr;
+  }
+
+private:
+  struct Usage {
+    bool IsWritten = false;
+    /// What its stores write, where that is one value.
+    std::optional<const Value *> Stored;
+    unsigned Granule = BankBytes;
+  };
+
+  /// Arguments that a launch gives one variable for are one array.
+  void joinArguments() {
+    for (const Launch &Each : launchesOf(Kernel.Parsed, Kernel.Subject)) {
+      DenseMap<const clang::Decl *, size_t> ByVariable;
+      for (auto [Given, Parameter] : zip(Each.Arguments, Kernel.Code.args()))
+        if (const auto *Name =
+                dyn_cast_or_null<clang::DeclRefExpr>(Given ? Given->IgnoreParenCasts() : nullptr);
+            Name && Parameter.getType()->isPointerTy() && !Parameter.hasByValAttr()) {
+          size_t Array = Kernel.arrayOf(Parameter);
+          Aliases.unionSets(ByVariable.try_emplace(Name->getDecl(), Array).first->second, Array);
+        }
     }
-  return nullptr;
-}
+  }
+
+  size_t memoryOf(const Value &Address) {
+    return Aliases.getOrInsertLeaderValue(Kernel.arrayOf(Address));
+  }
+
+  void note(const Instruction &Step, const MemoryAccess &Made) {
+    Usage &Used = Arrays[memoryOf(*Made.Address)];
+    Used.IsWritten |= Made.Writes;
+    Used.Granule = std::min(Used.Granule, Made.Bytes);
+    const Value *Given = isa<StoreInst>(Step) ? Step.getOperand(0) : nullptr;
+    if (Made.Kind == AccessKind::Store)
+      Used.Stored = Used.Stored.value_or(Given) == Given ? Given : nullptr;
+  }
+
+  Sort sortOf(size_t Array, AccessKind Kind) {
+    if (Kind != AccessKind::Store)
+      return Kind == AccessKind::Atomic ? Sort::Atomic : Sort::Read;
+    return isa_and_nonnull<Constant>(Arrays[Array].Stored.value_or(nullptr)) ? Sort::Flag
+                                                                             : Sort::Write;
+  }
+
+  /// Shared memory is where lanes exchange data, so there a trace never counts as enough.
+  bool isDoubtful(const Instruction &Step, const MemoryAccess &Made) const {
+    return HasData.lookup_or(&Step, true) || spaceOf(*Made.Address) == Space::Shared ||
+           !isLinear(*Made.Address);
+  }
+
+  const Instance &Kernel;
+  EquivalenceClasses<size_t> Aliases;
+  std::map<size_t, Usage> Arrays;
+  /// For each access that a trace ran.
+  DenseMap<const Instruction *, bool> HasData;
+};
 
 } // namespace
 
 Races findRaces(const Instance &Kernel) {
   Races Found;
+  RaceFinder Finder(Kernel);
   for (const TracedLaunch &Each : Kernel.Launches)
-    findTracedRaces(Kernel, Each.Trace, Found);
-  if (const Instruction *Doubtful = Found.InWarp ? nullptr : findUntracedRace(Kernel))
-    Found.InWarp = {"threads that may share data with no barrier between", Doubtful};
+    Finder.searchTrace(Each.Trace, Found);
+  if (const Instruction *Doubtful = Finder.findDoubtfulPair())
+    Found.Doubt = {"threads that may share data with no barrier between", Doubtful};
   return Found;
 }
 

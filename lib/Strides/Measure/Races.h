@@ -9,9 +9,10 @@
 namespace warpfit {
 
 struct Races {
-  /// Between the lanes of one warp, or where the trace cannot tell.
-  std::optional<Obstacle> InWarp;
-  std::optional<Obstacle> InBlock;
+  /// Those that a trace shows, between the lanes of one warp and between warps.
+  std::optional<Obstacle> InWarp, InBlock;
+  /// One that no trace can rule out.
+  std::optional<Obstacle> Doubt;
 };
 
 Races findRaces(const Instance &Kernel);

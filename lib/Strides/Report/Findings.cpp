@@ -3,7 +3,6 @@
 #include "StrideDetail.h"
 
 #include "warpfit/Frontend/DeviceIR.h"
-#include "warpfit/Gpu/Intrinsics.h"
 #include "warpfit/Strides/Strides.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -14,25 +13,6 @@ namespace warpfit {
 namespace {
 
 using llvm::Instruction;
-
-/// The instructions that a value is computed from.
-llvm::SetVector<const Instruction *> sliceOf(const llvm::Value &Root) {
-  llvm::SetVector<const Instruction *> Slice;
-  if (const auto *Step = llvm::dyn_cast<Instruction>(&Root))
-    Slice.insert(Step);
-  for (size_t Next = 0; Next < Slice.size(); ++Next)
-    for (const llvm::Value *Operand : Slice[Next]->operand_values())
-      if (const auto *Step = llvm::dyn_cast<Instruction>(Operand))
-        Slice.insert(Step);
-  return Slice;
-}
-
-bool dependsOnThread(const llvm::Value &Root) {
-  return llvm::any_of(sliceOf(Root), [](const Instruction *Each) {
-    std::optional<HardwareId> Id = hardwareIdOf(*Each);
-    return Id && Id->Is == HardwareId::Kind::ThreadIndex;
-  });
-}
 
 bool splitsFlatIndex(const llvm::Value &Address) {
   auto Has = [&](std::initializer_list<unsigned> Opcodes) {
@@ -73,10 +53,9 @@ std::pair<Cause, Refusal> causeOf(const Family &Kernels, const Family::Member &O
     auto Known = Own.Rows.Obstacles.find(Own.Traced.Loops.getLoopFor(Made.first->getParent()));
     if (Known != Own.Rows.Obstacles.end())
       Obstacle = Known->second;
-    return {Cause::Row,
-            Obstacle.value_or(Refusal{
-                Reason::Loop,
-                "it is not the loop's only use of the array, or not made in every round", Where})};
+    return {Cause::Row, Obstacle.value_or(Refusal{
+                            Reason::Loop,
+                            "the loop is too short, or not every round makes this access", Where})};
   }
   if (uint64_t Bytes =
           Addresses.size() > 1 ? recordBytesOf(*Made.second, Addresses[1] - Addresses[0]) : 0)

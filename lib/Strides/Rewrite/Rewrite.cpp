@@ -40,14 +40,19 @@ std::string kindOf(const Stream &Own) {
 
 void widen(const Unit &Parsed, const Walk &Loop, unsigned Bytes, EditSet &Edits) {
   const LoopText &Text = Loop.Text;
-  std::string Counter = llvm::formatv("decltype({0}) {0}", Text.Counter), Parameters, Streams;
+  std::string Counter = llvm::formatv("WARPFIT_ROUND({0})", Text.Counter), Parameters, Streams;
   for (auto [Number, Own] : llvm::enumerate(Loop.Streams)) {
     std::string Name = unusedName(Parsed, "warpfitElement" + std::to_string(Number) + "_");
     Parameters += ", auto " + Name;
-    Streams += llvm::formatv(", warpfit::stream<warpfit::{0}>([&]({1}) {{ {2} })", kindOf(Own),
-                             Counter, Own.Locator);
+    std::string Kind = "warpfit::" + kindOf(Own);
+    if (Own.Bump)
+      Kind = llvm::formatv("warpfit::Bumped<{0}, {1}>", *Own.Bump, Kind);
+    Streams +=
+        llvm::formatv(", warpfit::stream<{0}>([&]({1}) {{ {2} })", Kind, Counter, Own.Locator);
     for (const Span &Each : Own.Uses)
-      Edits.replace(Each, Name + "()");
+      Edits.wrap(Each, Name + "(", ")");
+    for (const Span &Each : Own.Readers)
+      Edits.replace(Each, Name);
   }
   Edits.replace(
       Text.Control,
@@ -56,7 +61,9 @@ void widen(const Unit &Parsed, const Walk &Loop, unsigned Bytes, EditSet &Edits)
                     Text.Test, Bytes, Text.Rounds ? ", warpfit::Length::Constant" : "",
                     Text.Counter, flatText(Parsed, Text.Bound), Counter, Parameters,
                     Text.HasContinue ? " do" : ""));
-  Edits.wrap(Text.Body, "", (Text.HasContinue ? " while (false); }" : " }") + Streams + ");) {}");
+  Edits.wrap(Text.Body, "",
+             (Text.HasContinue ? " while (false); " : " ") + Text.OtherSteps + "}" + Streams +
+                 ");) {}");
 }
 
 } // namespace

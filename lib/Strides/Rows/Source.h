@@ -11,10 +11,15 @@ public:
   static llvm::Expected<LoopSource> of(const Instance &Kernel, const llvm::Loop &Traced);
 
   struct Subscript {
+    /// The whole of it or, for a call that reads through a pointer, the callee's name.
     Span Text;
-    uint64_t Bytes = 0;
+    bool IsReader = false;
     /// As in `Stream`.
     std::string Locator;
+    /// The element's address and size, and where in it the access starts.
+    const llvm::Value *Element = nullptr;
+    uint64_t Bytes = 0;
+    uint64_t Offset = 0;
   };
 
   /// The expression that names the element which an access is made to, if there is one.
@@ -27,15 +32,13 @@ private:
   LoopSource(const Unit &Parsed, const llvm::DILocation *Caller)
       : Parsed(&Parsed), Caller(Caller) {}
 
-  const clang::Expr *elementAt(const llvm::Instruction &Step) const;
+  const clang::Expr *elementAt(const llvm::Instruction &Step, uint64_t Bytes) const;
+  std::optional<Span> spanAround(const clang::Expr &Element) const;
   bool addLocals(const clang::Stmt &User, std::map<unsigned, std::string> &Found) const;
 
   const Unit *Parsed;
   /// The call that the loop's function was inlined at.
   const llvm::DILocation *Caller;
 };
-
-/// The address of the element whose member, or whole, an access is made to.
-const llvm::Value &elementOf(const llvm::Value &Address);
 
 } // namespace warpfit

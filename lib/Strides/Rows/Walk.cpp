@@ -19,8 +19,8 @@ struct Draft : Stream {
   size_t Array = 0;
   std::optional<int64_t> Step;
   bool IsStrided = false;
-  /// The bytes of the element that every round reads, and writes.
-  std::array<BitVector, 2> Covered;
+  /// The reads, and the writes.
+  std::array<ElementUses, 2> Covered;
 
   bool isInRegisters() const { return Is != Kind::Range; }
 };
@@ -55,8 +55,7 @@ public:
     if (none_of(Needed, [](const Draft &Each) { return Each.isInRegisters() && Each.IsStrided; }))
       return obstacle(Cause, *CauseAt);
     sort(Needed, [](const Draft &A, const Draft &B) {
-      return std::tuple(A.Is, !A.Writes, A.Uses.front().Begin) <
-             std::tuple(B.Is, !B.Writes, B.Uses.front().Begin);
+      return std::tuple(A.Is, !A.Writes, A.Locator) < std::tuple(B.Is, !B.Writes, B.Locator);
     });
     for (Draft &Each : Needed)
       Each.Leader = std::ranges::find(Needed, Each.Trailed, &Draft::Address) - Needed.begin();
@@ -68,22 +67,33 @@ private:
     return refuse({Reason::Loop, What.str(), locate(Kernel.Parsed, At)});
   }
 
+  Stream::Kind stayInMemory(StringRef Why, const Instruction &At) {
+    Cause = Why;
+    CauseAt = &At;
+    return Stream::Kind::Range;
+  }
+
   bool describe(const Access &Made) {
     Site Own{&Made.by(), &Made.address()};
-    const Value &Element = elementOf(Made.address());
-    std::optional<Slope> Moves = Counted.slopeOf(Element);
-    if (!Moves || !Made.IsPlain || spaceOfAccess(Element) != Space::Global)
+    if (!Made.IsPlain || spaceOfAccess(Made.address()) != Space::Global) {
+      if (Plain.Sites.lookup(Own).isUncoalesced())
+        stayInMemory("the pointer is not one that the launch gives", Made.by());
       return false;
-    std::optional<LoopSource::Subscript> Written = Source.subscriptOf(Own);
-    uint64_t Offset = 0;
-    for (const Value *Part = &Made.address(); Part != &Element;
-         Part = cast<User>(Part)->getOperand(0)) {
-      APInt Within(64, 0);
-      cast<GEPOperator>(Part)->accumulateConstantOffset(Kernel.Code.getDataLayout(), Within);
-      Offset += Within.getZExtValue();
     }
-    if (!Written || Offset + Made.Bytes > Written->Bytes)
+    std::optional<Slope> Moves = Counted.slopeOf(Made.address());
+    std::optional<LoopSource::Subscript> Written = Moves ? Source.subscriptOf(Own) : std::nullopt;
+    if (!Moves || !Written || Written->Offset + Made.Bytes > Written->Bytes ||
+        (Moves->IsBumped &&
+         (!Moves->Constant || *Moves->Constant % int64_t(Written->Bytes) != 0))) {
+      if (Plain.Sites.lookup(Own).isUncoalesced())
+        stayInMemory(
+            Moves ? "the access is not written as a subscript in the loop itself"
+                  : "the address is not the counter times a fixed distance, plus a fixed start",
+            Made.by());
       return false;
+    }
+    const Value &Element = *Written->Element;
+    uint64_t Offset = Written->Offset;
 
     Draft &Group = Drafts[Written->Locator];
     Group.Locator = Written->Locator;
@@ -94,12 +104,11 @@ private:
     Group.Descends = Group.Step < 0;
     Group.IsStrided |= Plain.Sites.lookup(Own).isUncoalesced();
     (Made.Writes ? Group.Writes : Group.Reads) = true;
-    Group.Uses.push_back(Written->Text);
+    (Written->IsReader ? Group.Readers : Group.Uses).push_back(Written->Text);
     Group.Sites.push_back(Own);
-    for (BitVector &Each : Group.Covered)
-      Each.resize(Group.Bytes);
-    if (Kernel.Dominators.dominates(Made.by().getParent(), Traced.getLoopLatch()))
-      Group.Covered[Made.Writes].set(Offset, Offset + Made.Bytes);
+    Group.Covered[Made.Writes].add(Made.by(), Offset, Made.Bytes);
+    if (Moves->IsBumped)
+      Group.Bump = Group.Step.value_or(0) / int64_t(Group.Bytes);
     return true;
   }
 
@@ -129,7 +138,7 @@ private:
   void mergeSpellings() {
     for (Draft &Kept : make_second_range(Drafts))
       for (Draft &Other : make_second_range(Drafts)) {
-        if (&Other <= &Kept || Kept.Uses.empty() || Kept.Array != Other.Array ||
+        if (&Other <= &Kept || Kept.Sites.empty() || Kept.Array != Other.Array ||
             Kept.Step != Other.Step || Kept.Bytes != Other.Bytes || !startOf(Kept) ||
             startOf(Kept) != startOf(Other))
           continue;
@@ -137,15 +146,17 @@ private:
         Kept.Writes |= Other.Writes;
         Kept.IsStrided |= Other.IsStrided;
         for (auto [Own, Further] : zip(Kept.Covered, Other.Covered))
-          Own |= Further;
-        append_range(Kept.Uses, std::exchange(Other.Uses, {}));
-        append_range(Kept.Sites, Other.Sites);
+          Own.add(Further);
+        append_range(Kept.Uses, Other.Uses);
+        append_range(Kept.Readers, Other.Readers);
+        append_range(Kept.Sites, std::exchange(Other.Sites, {}));
       }
-    Drafts.remove_if([](const auto &Each) { return Each.second.Uses.empty(); });
+    Drafts.remove_if([](const auto &Each) { return Each.second.Sites.empty(); });
   }
 
-  static bool isCovered(const Draft &Own) {
-    return (!Own.Reads || Own.Covered[0].all()) && (!Own.Writes || Own.Covered[1].all());
+  bool isCovered(const Draft &Own) const {
+    return (!Own.Reads || Own.Covered[0].cover(Traced, Own.Bytes)) &&
+           (!Own.Writes || Own.Covered[1].cover(Traced, Own.Bytes));
   }
 
   Stream::Kind kindOf(Draft &Own) {
@@ -153,16 +164,11 @@ private:
                  isPowerOf2_64(Own.Bytes) && Own.Bytes < WidestAccess;
     if (IsRow ? !Own.IsStrided && !Own.Trailed : !(Own.Step == 0 && Own.Reads && Own.Writes))
       return Stream::Kind::Range;
-    auto StaysFor = [&](StringRef Why, const Instruction &At) {
-      Cause = Why;
-      CauseAt = &At;
-      return Stream::Kind::Range;
-    };
     if (!isCovered(Own))
-      return StaysFor("not every round uses the whole element", *Own.Sites.front().first);
+      return stayInMemory("not every round uses the whole element", *Own.Sites.front().first);
     for (const Access &Other : Others)
       if ((Own.Writes || Other.Writes) && !areApart(*Own.Address, Other.address()))
-        return StaysFor("another access of the loop may overlap it", Other.by());
+        return stayInMemory("another access of the loop may overlap it", Other.by());
     std::vector<Draft *> Trails;
     for (Draft &Other : make_second_range(Drafts)) {
       std::optional<int64_t> Lead = leadOf(Other, Own);
@@ -173,8 +179,8 @@ private:
         Trails.push_back(&Other);
       else if (Own.Writes ? Other.Writes || *Lead <= 0
                           : Other.Writes && *Lead >= 0 && Own.Trailed != Other.Address)
-        return StaysFor("the loop reads what it wrote some rounds before",
-                        *Other.Sites.front().first);
+        return stayInMemory("the loop reads what it wrote some rounds before",
+                            *Other.Sites.front().first);
     }
     for (Draft *Each : Trails)
       Each->Trailed = Own.Address;
@@ -197,7 +203,7 @@ private:
   const LoopSource &Source;
   MapVector<std::string, Draft, std::map<std::string, unsigned>> Drafts;
   std::vector<Access> Others;
-  StringRef Cause = "no subscript of an element under 16 bytes names it";
+  StringRef Cause = "its elements are not neighbours of 1, 2, 4 or 8 bytes";
   const Instruction *CauseAt = Traced.getHeader()->getTerminator();
 };
 
@@ -218,7 +224,7 @@ Expected<Walk> walkOf(const Instance &Kernel, const Tally &Plain, const Loop &Tr
     return Refuse(Reason::Off, {"the loop", Test});
   std::optional<CountedLoop> Counted = CountedLoop::of(Traced);
   if (!Counted)
-    return Refuse(Reason::Loop, {"the loop can end early, or its bound can change", Test});
+    return Refuse(Reason::Loop, {"the loop has another way out, or its bound can change", Test});
   if (std::optional<Obstacle> Found = Counted->findSynchronization())
     return Refuse(Reason::Loop, *Found);
   if (const Instruction *Sum = findRivalProducts(Traced))
@@ -257,6 +263,31 @@ bool walksRow(const Instance &Kernel, const Site &Made, unsigned Bytes) {
     }
   }
   return false;
+}
+
+void reconcile(ArrayRef<Walk *> Instantiations) {
+  std::vector<Stream> &Kept = Instantiations.front()->Streams;
+  auto Find = [](std::vector<Stream> &Among, const Stream &Wanted) {
+    return std::ranges::find(Among, Wanted.Locator, &Stream::Locator);
+  };
+  for (Walk *Other : drop_begin(Instantiations)) {
+    for (Stream &Own : Kept)
+      if (auto Same = Find(Other->Streams, Own); Same == Other->Streams.end() ||
+                                                 Same->Is != Own.Is || Same->Reads != Own.Reads ||
+                                                 Same->Writes != Own.Writes) {
+        Own.Is = Stream::Kind::Range;
+        Own.Writes |= Same != Other->Streams.end() && Same->Writes;
+      }
+    for (Stream Further : Other->Streams)
+      if (Further.Is = Stream::Kind::Range; Find(Kept, Further) == Kept.end())
+        Kept.push_back(Further);
+  }
+  for (Stream &Own : Kept)
+    if (Own.Is == Stream::Kind::Trail && Kept[Own.Leader].Is != Stream::Kind::Row)
+      Own.Is = Stream::Kind::Range;
+  for (Walk *Other : drop_begin(Instantiations))
+    for (Stream &Own : Other->Streams)
+      Own.Is = Find(Kept, Own)->Is;
 }
 
 Walks findWalks(const Instance &Kernel, const Tally &Plain) {

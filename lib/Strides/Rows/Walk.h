@@ -14,11 +14,14 @@ struct Stream {
   bool Writes = false;
   bool Descends = false;
   uint64_t Bytes = 0;
+  /// The elements that it moves by, if it follows another variable than the counter.
+  std::optional<int64_t> Bump;
   /// For a trail, the number of its row.
   size_t Leader = 0;
   /// Whether it is a few elements off another row, so that the two cannot both be aligned.
   bool IsOffset = false;
-  std::vector<Span> Uses;
+  /// Its subscripts, and the names in its calls of `__ldg`.
+  std::vector<Span> Uses, Readers;
   /// Statements that return its address, with the declarations in the loop's body that they need.
   std::string Locator;
   std::vector<Site> Sites;
@@ -34,7 +37,10 @@ struct LoopText {
   /// From the test to the closing parenthesis.
   Span Control;
   Span Body;
+  /// What else the loop's head does after each round, as statements.
+  std::string OtherSteps;
   bool HasContinue = false;
+  Location First, Last;
   /// Set for a short loop whose length is a constant.
   std::optional<unsigned> Rounds;
 };
@@ -54,6 +60,9 @@ struct Walks {
 };
 
 Walks findWalks(const Instance &Kernel, const Tally &Plain);
+
+/// Instantiations share a loop's text, so each stream becomes what suits them all.
+void reconcile(llvm::ArrayRef<Walk *> Instantiations);
 
 /// Whether an access moves to the neighbouring element in each round of its loop.
 bool walksRow(const Instance &Kernel, const Site &Made, unsigned Bytes);

@@ -108,8 +108,14 @@ private:
             Veto = {Reason::Resources, *Harm, Kernel.Where};
         }
     }
-    if (!Veto && roundingOf(Code.Old.Ptx, Old) != roundingOf(Code.New.Ptx, New))
+    Rounding Before = roundingOf(Code.Old.Ptx, Old), After = roundingOf(Code.New.Ptx, New);
+    if (!Veto && Before != After) {
       Veto = {Reason::Rounding, "'" + Kernel.Name + "'", Kernel.Where};
+      // PTX gives only a line, which is taken for the kernel's file if the kernel spans it.
+      if (unsigned Line = firstDifference(Before, After);
+          Line >= Kernel.Where.Line && Line <= Kernel.LastLine)
+        Veto->Where = {Kernel.Where.File, Line, 1};
+    }
     return Veto;
   }
 

@@ -94,13 +94,13 @@ std::string describeProduct(const Operation &Product) {
   return llvm::join(Factors, "*");
 }
 
-/// A product that is an operand of a sum, and whether its data was loaded before the other's.
-std::string describeAddend(const Operation *Addend, size_t OtherLoad) {
+/// A product that is an operand of a sum and, if it meets another, whether its data was loaded first.
+std::string describeAddend(const Operation *Addend, std::optional<size_t> OtherLoad) {
   if (!Addend || !Addend->isProduct())
     return "";
   StringRef Order = Addend->LastLoad < OtherLoad ? "earlier" : "later";
   return (Addend->Line + ":" + describeProduct(*Addend) + ":" +
-          (Addend->LastLoad == OtherLoad ? "" : Order))
+          (!OtherLoad || Addend->LastLoad == OtherLoad ? "" : Order))
       .str();
 }
 
@@ -177,12 +177,24 @@ Rounding roundingOf(const PtxModule &Ptx, StringRef Symbol) {
       // ptxas may still fuse these.
       if (Each.isSum() && Inputs.size() == 2)
         for (auto [Own, Other] : {std::pair(0, 1), std::pair(1, 0)})
-          if (std::string Addend = describeAddend(Inputs[Own], lastLoadOf(Inputs[Other]));
+          if (std::string Addend =
+                  describeAddend(Inputs[Own], Inputs[Other] && Inputs[Other]->isProduct()
+                                                  ? std::optional(Inputs[Other]->LastLoad)
+                                                  : std::nullopt);
               !Addend.empty())
             Note("of " + Addend);
     }
   }
   return Facts;
+}
+
+unsigned firstDifference(const Rounding &Old, const Rounding &New) {
+  std::vector<std::string> Differing;
+  std::ranges::set_symmetric_difference(Old, New, std::back_inserter(Differing));
+  unsigned Line = 0;
+  if (!Differing.empty())
+    StringRef(Differing.front()).consumeInteger(10, Line);
+  return Line;
 }
 
 } // namespace warpfit

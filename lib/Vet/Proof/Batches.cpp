@@ -23,6 +23,10 @@ struct Stream {
     std::string Text = layoutOf(Visit);
     auto [Kind, Size] = StringRef(Text).rsplit(", ");
     Size.consumeInteger(10, Bytes);
+    if (Kind.consume_front("warpfit::Bumped<")) {
+      Kind.consumeInteger(10, Bump.emplace());
+      Kind.consume_front(", ");
+    }
     if (Kind.starts_with("warpfit::Row<") || Kind.starts_with("warpfit::Trail<")) {
       Reads = !Kind.contains("<false");
       Writes = Kind.contains(", true");
@@ -42,12 +46,13 @@ struct Stream {
   bool Reads = true, Writes = true;
   /// In bytes. Missing for a range, which may have any.
   std::optional<int64_t> Step;
+  /// The elements that it claims to move by, where the counter does not give its address.
+  std::optional<int64_t> Bump;
 };
 
 class LoopCheck {
 public:
-  LoopCheck(const Loop &Subject, const DominatorTree &Dominators, ArrayRef<Stream> Streams)
-      : Subject(Subject), Dominators(Dominators), Streams(Streams) {}
+  LoopCheck(const Loop &Subject, ArrayRef<Stream> Streams) : Subject(Subject), Streams(Streams) {}
 
   std::optional<Obstacle> run() {
     std::optional<CountedLoop> Counted = CountedLoop::of(Subject);
@@ -57,7 +62,10 @@ public:
       return Found;
     for (const Stream &Each : Streams) {
       std::optional<Slope> Moves = Counted->slopeOf(Each.address());
-      if (!Moves || (Each.Step && Moves->Constant != Each.Step) ||
+      if (!Moves ||
+          (Each.Bump ? Moves->Extensions != 0 || Moves->Constant != *Each.Bump * int64_t(Each.Bytes)
+                     : Moves->IsBumped) ||
+          (Each.Step && Moves->Constant != Each.Step) ||
           spaceOfAccess(Each.address()) != Space::Global)
         return Obstacle{"a stream does not move evenly through global memory", Each.Visit};
       if (std::optional<Obstacle> Found = checkUses(Each))
@@ -67,13 +75,9 @@ public:
   }
 
 private:
-  bool runsInEveryRound(const Instruction &Step) const {
-    return Dominators.dominates(Step.getParent(), Subject.getLoopLatch());
-  }
-
   std::optional<Obstacle> checkUses(const Stream &Own) {
     // By whether they are written.
-    std::array<BitVector, 2> Covered = {BitVector(Own.Bytes), BitVector(Own.Bytes)};
+    std::array<ElementUses, 2> Covered;
     SmallVector<const Use *> Pending(make_pointer_range(Own.Visit->uses()));
     while (!Pending.empty()) {
       const Use &Next = *Pending.pop_back_val();
@@ -90,11 +94,10 @@ private:
           !(Made->Writes ? Own.Writes : Own.Reads))
         return Obstacle{"a stream's element is used in a way that its kind does not allow", &By};
       Described.insert(&Next);
-      if (runsInEveryRound(By))
-        Covered[Made->Writes].set(Offset, Offset + Made->Bytes);
+      Covered[Made->Writes].add(By, Offset, Made->Bytes);
     }
-    if (Own.isInRegisters() &&
-        ((Own.Reads && !Covered[0].all()) || (Own.Writes && !Covered[1].all())))
+    if (Own.isInRegisters() && ((Own.Reads && !Covered[0].cover(Subject, Own.Bytes)) ||
+                                (Own.Writes && !Covered[1].cover(Subject, Own.Bytes))))
       return Obstacle{"a batch moves bytes that the loop may leave alone", Own.Visit};
     return std::nullopt;
   }
@@ -114,7 +117,6 @@ private:
   }
 
   const Loop &Subject;
-  const DominatorTree &Dominators;
   ArrayRef<Stream> Streams;
   DenseSet<const Use *> Described;
 };
@@ -139,7 +141,7 @@ std::optional<Refusal> checkBatches(const Unit &Parsed, Function &Root) {
       Walks[Around].emplace_back(cast<CallBase>(Step));
     }
   for (const auto &[Subject, Streams] : Walks) {
-    if (std::optional<Obstacle> Found = LoopCheck(*Subject, Dominators, Streams).run())
+    if (std::optional<Obstacle> Found = LoopCheck(*Subject, Streams).run())
       return Differs(*Found);
     if (const Instruction *Sum = findRivalProducts(*Subject))
       return Refusal{Reason::Rounding, "a widened loop", locate(Parsed, *Sum)};

@@ -20,6 +20,7 @@ struct KernelProof {
   /// For messages.
   std::string Name;
   Location Where;
+  unsigned LastLine = 0;
 
   bool HasChanged = true;
   Verdict Judged;

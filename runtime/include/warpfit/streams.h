@@ -31,6 +31,10 @@ struct Cell {};
 /// Elements at any even distance. They stay in memory, and are named so that overlaps are seen.
 template <bool Writes> struct Range {};
 
+/// A stream of any kind whose address comes from a variable that each round moves by `Elements`, as
+/// in `*p++`. Its `At` ignores the counter, and so gives only the current element.
+template <int Elements, class Kind> struct Bumped {};
+
 template <class Kind, class Locate> WARPFIT_INLINE Stream<Kind, Locate> stream(Locate At) {
   return {At};
 }
@@ -61,10 +65,13 @@ template <class Value> WARPFIT_INLINE void loadVector(Value *To, const Value *Fr
 #endif
 }
 
-/// What the loop's body calls to get a stream's element.
+/// What the loop's body calls to get a stream's element. The argument is the subscript as it was
+/// written, which is not read.
 template <class Element> struct Current {
   Element *Address;
-  WARPFIT_INLINE Element &operator()() const { return *Address; }
+  template <class Written> WARPFIT_INLINE Element &operator()(const Written & /*Subscript*/) const {
+    return *Address;
+  }
 };
 
 template <class Kind, class Element> WARPFIT_INLINE Current<Element> inMemory(Element *Address) {
@@ -118,12 +125,29 @@ struct Passive {
 
 template <class Kind, class Element, unsigned Depth> class Window;
 
+template <class Element>
+constexpr bool FitsVectors = VectorBytes % sizeof(Element) == 0 &&
+                             std::is_default_constructible<std::remove_const_t<Element>>::value;
+
+/// One text serves all instantiations. Where an element does not suit vectors, it stays in memory.
+template <class Kind, bool Fits> struct Served {
+  using As = Kind;
+};
+template <int Elements, class Kind, bool Fits>
+struct Served<Bumped<Elements, Kind>, Fits> : Served<Kind, Fits> {};
+template <bool Reads, bool Writes, int Step> struct Served<Row<Reads, Writes, Step>, false> {
+  using As = Range<Writes>;
+};
+template <unsigned Leader, int Step> struct Served<Trail<Leader, Step>, false> {
+  using As = Range<false>;
+};
+
 template <class Element, unsigned Depth, bool IsWritten>
 class Window<Range<IsWritten>, Element, Depth> : public Passive {
 public:
   static constexpr bool Writes = IsWritten, Moves = false;
 
-  WARPFIT_INLINE Window(Element *First, ptrdiff_t Distance) : Next(First), Distance(Distance) {}
+  WARPFIT_INLINE Window(Element *First, ptrdiff_t Gap) : Next(First), Distance(Gap) {}
   WARPFIT_INLINE static bool suits(ptrdiff_t /*Distance*/) { return true; }
   template <unsigned Rounds> WARPFIT_INLINE Current<Element> at(unsigned Round) {
     return {after(Round)};
@@ -186,7 +210,6 @@ public:
 
 private:
   using Value = std::remove_const_t<Element>;
-  static_assert(VectorBytes % sizeof(Value) == 0, "a vector must hold whole elements");
 
   /// The address between the elements that are done and the others.
   WARPFIT_INLINE unsigned edge() const {

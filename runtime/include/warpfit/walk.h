@@ -39,25 +39,35 @@ template <While Test, class Number> WARPFIT_INLINE unsigned roundsOf(Number Coun
   return unsigned(Gap / Unit) + (Test == While::AtMost || Test == While::AtLeast ? 1 : 0);
 }
 
-template <unsigned Depth, class Kind, class Locate, class Counter>
-using WindowOn =
-    Window<Kind, std::remove_pointer_t<decltype(std::declval<Locate>()(std::declval<Counter>()))>,
-           Depth>;
+template <unsigned Depth, class Kind, class Locate, class Counter,
+          class Element =
+              std::remove_pointer_t<decltype(std::declval<Locate>()(std::declval<Counter>()))>>
+using WindowOn = Window<typename Served<Kind, FitsVectors<Element>>::As, Element, Depth>;
 
-template <While Test, class Locate, class Counter>
-WARPFIT_INLINE ptrdiff_t distanceAt(const Locate &At, Counter First) {
-  return ptrdiff_t(uintptr_t(At(after<Test>(First, 1))) - uintptr_t(At(First)));
+template <While Test, class Kind, class Locate, class Counter>
+WARPFIT_INLINE uintptr_t addressAfter(const Stream<Kind, Locate> &Visited, Counter Now,
+                                      unsigned Rounds) {
+  return uintptr_t(Visited.At(after<Test>(Now, Rounds)));
+}
+
+template <While Test, int Elements, class Kind, class Locate, class Counter>
+WARPFIT_INLINE uintptr_t addressAfter(const Stream<Bumped<Elements, Kind>, Locate> &Visited,
+                                      Counter Now, unsigned Rounds) {
+  return uintptr_t(Visited.At(Now) + (ptrdiff_t(Elements) * Rounds));
 }
 
 template <While Test, class Kind, class Locate, class Counter>
-WARPFIT_INLINE Extent extentOf(const Stream<Kind, Locate> &Visited, Counter First,
-                               unsigned Rounds) {
+WARPFIT_INLINE ptrdiff_t distanceAt(const Stream<Kind, Locate> &Visited, Counter Now) {
+  return ptrdiff_t(addressAfter<Test>(Visited, Now, 1) - uintptr_t(Visited.At(Now)));
+}
+
+template <While Test, class Kind, class Locate, class Counter>
+WARPFIT_INLINE Extent extentOf(const Stream<Kind, Locate> &Visited, Counter Now, unsigned Rounds) {
   using Own = WindowOn<1, Kind, Locate, Counter>;
-  auto Start = uintptr_t(Visited.At(First)),
-       Last = uintptr_t(Visited.At(after<Test>(First, Rounds - 1)));
-  ptrdiff_t Distance = distanceAt<Test>(Visited.At, First);
-  bool IsEven = Own::suits(Distance) && Last - Start == uintptr_t(Distance) * (Rounds - 1);
-  return {Start,  Last,        Distance,   sizeof(*Visited.At(First)),
+  uintptr_t First = uintptr_t(Visited.At(Now)), Last = addressAfter<Test>(Visited, Now, Rounds - 1);
+  ptrdiff_t Distance = distanceAt<Test>(Visited, Now);
+  bool IsEven = Own::suits(Distance) && Last - First == uintptr_t(Distance) * (Rounds - 1);
+  return {First,  Last,        Distance,   sizeof(*Visited.At(Now)),
           IsEven, Own::Writes, Own::Moves, Own::Leader};
 }
 
@@ -166,11 +176,14 @@ WARPFIT_INLINE bool walk(Counter &Now, Limit Bound, Body Round, Stream<Kinds, Lo
   if (Rounds < (Is == Length::Constant ? Sizes::Least : Sizes::Worthwhile) ||
       !allowBatches(extentOf<Test>(All, Now, Rounds)...))
     return runAsWritten<Test>(Now, Bound, Round, All...);
-  runBatches<Test, Is, Sizes>(Now, Rounds, Round,
-                              WindowOn<Sizes::Most, Kinds, Locates, Counter>(
-                                  All.At(Now), distanceAt<Test>(All.At, Now))...);
+  runBatches<Test, Is, Sizes>(
+      Now, Rounds, Round,
+      WindowOn<Sizes::Most, Kinds, Locates, Counter>(All.At(Now), distanceAt<Test>(All, Now))...);
   return false;
 }
 
 } // namespace warpfit
 }
+
+/// The parameter through which a lambda gets its own value of a loop's counter.
+#define WARPFIT_ROUND(Counter) __attribute__((unused)) decltype(Counter) Counter

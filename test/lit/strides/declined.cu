@@ -52,6 +52,20 @@ KERNEL(unseen) {
     out[OWN] += out[(ID(x) ^ 1) * n + ID(y)];
 }
 
+// CHECK: warning: {{.*}} in 'rotated'
+// CHECK: threads that may share data with no barrier between [pinned-lanes]
+KERNEL(rotated) {
+  extern __shared__ float written[], read[];
+  written[threadIdx.y * 32 + threadIdx.x] = threadIdx.x;
+  out[OWN] = read[threadIdx.y * 32 + ((threadIdx.x + n) & 31)];
+}
+
+// CHECK: warning: {{.*}} in 'aliased'
+// CHECK: threads that share data with no barrier between [pinned-lanes]
+// CHECK: warning: {{.*}} in 'aliased'
+KERNEL(aliased) { out[OWN] = in[(ID(x) ^ 1) * n + ID(y)]; }
+void launchAliased(float *both) { aliased<<<1, dim3(32, 8)>>>(both, both, 1024); }
+
 // CHECK: warning: {{.*}} in 'ordered'
 // CHECK: an atomic whose order shows [pinned-lanes]
 __global__ void ordered(int *out, int *next, int n) { out[OWN] = atomicAdd(next, 1); }
@@ -68,7 +82,7 @@ KERNEL(sometimes) {
 
 // CHECK: warning: {{.*}} in 'search'
 // CHECK-NEXT: store the rows as columns
-// CHECK: the loop can end early, or its bound can change [loop]
+// CHECK: the loop can end early [loop]
 KERNEL(search) {
   for (int k = 0; k < n; ++k)
     if (in[ID(x) * n + k] < 0)

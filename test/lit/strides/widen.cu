@@ -1,5 +1,5 @@
 // A thread's own row is moved in batches, for any element, start and length, and whatever overlaps.
-// RUN: %rewrite --any-gain --passes strides -- %flags 2>&1 | not grep 'left alone'
+// RUN: %rewrite --any-gain --passes strides -- %flags 2>&1 | grep 'left alone' | count 1
 // RUN: %code %t.cu | FileCheck %s
 // RUN: same-results %s %t.cu %flags
 // RUN: nvcc -ptx %t.cu -o - %flags $(warpfit --cflags) -std=c++14 -Werror all-warnings | FileCheck %s --check-prefix=PTX
@@ -70,6 +70,18 @@ KERNEL(byPointer) {
   out[threadIdx.x] = most;
 }
 
+// CHECK-LABEL: KERNEL(bumping)
+// CHECK: ++to; }{{.*}}Bumped<1, warpfit::Row<false, true, 1>>{{.*}}return &in[from];
+KERNEL(bumping) {
+  T *to = out + ROW;
+  int from = ROW;
+  for (int k = 0; k < width; ++k, ++to)
+    if (in[from++] > 40)
+      *to = 1;
+    else
+      *to = T(k);
+}
+
 // CHECK-LABEL: KERNEL(intoRegisters)
 // CHECK: Length::Constant
 KERNEL(intoRegisters) {
@@ -80,6 +92,38 @@ KERNEL(intoRegisters) {
     for (int k = 0; k < 16; ++k)
       held[k] += in[ROW + k];
   out[threadIdx.x] = held[3] - held[14];
+}
+
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define AT(array, k) ((array)[ROW + (k)])
+
+// CHECK-LABEL: KERNEL(throughMacros)
+// CHECK: LARGER(most, warpfitElement0_(in[ROW + k]))
+// CHECK: warpfitElement0_(AT(out, k))
+// CHECK: decltype(at) at = ROW + k;
+KERNEL(throughMacros) {
+  T most = 0;
+  int at = 0;
+  for (short k = 0; k < width; k = k + 1)
+    most = LARGER(most, in[ROW + k]);
+  for (int k = 0; k < width; ++k) {
+    at = ROW + k;
+    AT(out, k) = most - in[at];
+  }
+  out[at] += 1;
+}
+
+// The instantiations differ in the rows that they use.
+// CHECK-LABEL: void optional(
+// CHECK: Row<false, true, 1>{{.*}}Row<true, false, 1>{{.*}}Range<false>
+template <class T, bool Other>
+__global__ void optional(T *out, const T *in, const T *other, int width) {
+  for (int k = 0; k < width; ++k) {
+    T value = in[ROW + k];
+    if (Other)
+      value.x += other[ROW + k].x + other[ROW + k].y;
+    out[ROW + k] = value;
+  }
 }
 
 struct Matrix {
@@ -114,11 +158,23 @@ __global__ void pairs(float *out, Matrix matrix) {
   }
 
 int main() {
-  RUN(sum, float)
-  RUN(sum, char)
-  RUN(backwards, short) RUN(backwards, double) RUN(accumulate, int) RUN(recurrence, int)
-      RUN(skipping, int) RUN(byPointer, int) RUN(intoRegisters, float) float *out =
-          deviceArray<float>();
+  RUN(sum, float);
+  RUN(sum, char);
+  RUN(bumping, short);
+  RUN(backwards, short);
+  RUN(backwards, double);
+  RUN(accumulate, int);
+  RUN(recurrence, int);
+  RUN(skipping, int);
+  RUN(byPointer, int);
+  RUN(intoRegisters, float);
+  RUN(throughMacros, int);
+  float *out = deviceArray<float>();
+  auto *points = reinterpret_cast<float2 *>(deviceArray<float>(Items, 100, 4));
+  optional<float2, true><<<1, 64>>>(reinterpret_cast<float2 *>(out), points, points + 3, 67);
+  print("optional", out);
+  optional<float2, false><<<1, 64>>>(reinterpret_cast<float2 *>(out), points, nullptr, 67);
+  print("optional", out);
   pairs<<<1, 64>>>(out, {reinterpret_cast<float2 *>(deviceArray<float>(2 * 64 * 67)), 67});
   print("pairs", out);
 }

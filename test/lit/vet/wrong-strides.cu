@@ -52,9 +52,16 @@ KERNEL(lostStore) {
 
 // CHECK: hiddenRead: {{.*}} could meet a batch
 KERNEL(hiddenRead) {
-  // MUTATE: = warpfitElement1_() => = in[AT(k)]
+  // MUTATE: warpfitElement1_(in[AT(k)]) => in[AT(k)]
   // MUTATE: Row<true, false, 1> => Range<false>
   for (int k = 0; k < n; ++k) out[AT(k)] = in[AT(k)];
+}
+
+// CHECK: otherBump: {{.*}} does not move evenly
+KERNEL(otherBump) {
+  const int *from = in;
+  // MUTATE: Bumped<2, => Bumped<1,
+  for (int k = 0; k < n; ++k, from += 2) out[AT(k)] = *from;
 }
 
 // CHECK: extraBytes: {{.*}} bytes that the loop may leave alone
