@@ -112,6 +112,11 @@ double Multiprocessor::slotsFor(const BlockWork &Work) const {
   return (1 + Busy + (Waits / Blocks)) * (1 + (Costs.LoneBlockIdling / Blocks));
 }
 
+double Multiprocessor::busiestUnit(const BlockWork &Work) const {
+  return std::max({1.0, Work.Instructions, Costs.SlotsPerWavefront * Work.Wavefronts,
+                   Costs.SlotsPerGlobalByte * Work.GlobalBytes});
+}
+
 unsigned maxThreadsWith(unsigned Registers) {
   return std::min(MaxBlockThreads, warpsWith(Registers) * WarpSize);
 }

@@ -1,5 +1,7 @@
 #include "Program.h"
 
+#include "warpfit/Gpu/Intrinsics.h"
+
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -8,6 +10,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Regex.h"
 
 namespace warpfit {
 
@@ -52,6 +55,26 @@ static unsigned weightOf(const Instruction &Each) {
   return IsFree ? 0 : 1;
 }
 
+/// What nvcc's own code for a division or a library function adds. It decides whether a kernel's
+/// memory accesses matter at all.
+static unsigned expansionOf(const Instruction &Each) {
+  constexpr unsigned Short = 8, Long = 24;
+  unsigned Width = Each.getType()->isDoubleTy() ? 3 : 1;
+  if (Each.getOpcode() == Instruction::FDiv)
+    return Short * Width;
+  if (Each.isIntDivRem())
+    return isa<Constant>(Each.getOperand(1)) ? 2 : Long;
+  const auto *Call = dyn_cast<CallBase>(&Each);
+  if (!Call || !callsDeviceLibrary(*Call))
+    return 0;
+  static const Regex Quick("^__nv_(exp|sqrt|rsqrt|fast_)"),
+      Slow("^__nv_(a?(sin|cos|tan)|log|pow|erf|cbrt|fmod|[lt]gamma|hypot)");
+  StringRef Name = Call->getCalledOperand()->getName();
+  if (Slow.match(Name))
+    return Long * Width;
+  return Quick.match(Name) ? Short * Width : 0;
+}
+
 static unsigned globalBytesOf(const Instruction &Each) {
   unsigned Bytes = 0;
   for (const MemoryAccess &Access : accessesOf(Each))
@@ -92,7 +115,7 @@ Program::Program(Function &Kernel, Scope Traced)
 
   for (Block &Current : Blocks) {
     for (const Instruction &Each : *Current.Source) {
-      Current.Weight += weightOf(Each);
+      Current.Weight += weightOf(Each) + (samples() ? expansionOf(Each) : 0);
       Current.GlobalBytes += globalBytesOf(Each);
       Current.Barriers += isBarrier(Each);
       const auto *Node = dyn_cast<PHINode>(&Each);

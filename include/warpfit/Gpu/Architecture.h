@@ -91,6 +91,8 @@ struct Multiprocessor {
   unsigned residentBlocks(unsigned Threads, unsigned Registers, unsigned SharedBytes) const;
   /// The estimated time of a block, in issue slots, in a grid that fills the GPU.
   double slotsFor(const BlockWork &Work) const;
+  /// The slots of whichever has the most to do: the schedulers, the L1 cache or global memory.
+  double busiestUnit(const BlockWork &Work) const;
 };
 
 /// The largest block that has enough registers, which is the same on all known architectures.

@@ -95,9 +95,9 @@ std::optional<std::array<Plan, 2>> plansWith(const Family &Kernels, Order Dealt,
 }
 
 /// Sets `Pinned`, and takes away the loops that the same cause keeps from being widened.
-void findObstacles(const Unit &Parsed, Family &Kernels) {
+void findObstacles(const PassInput &Input, Family &Kernels) {
   auto AsRefusal = [&](const Obstacle &Found) {
-    return Refusal{Reason::Lanes, Found.What, locate(Parsed, *Found.Where)};
+    return Refusal{Reason::Lanes, Found.What, locate(Input.Parsed, *Found.Where)};
   };
   std::optional<Obstacle> InStep;
   for (Family::Member &Own : Kernels.Members) {
@@ -108,7 +108,7 @@ void findObstacles(const Unit &Parsed, Family &Kernels) {
         Kernels.Pinned = AsRefusal(*Each);
     for (const auto &Each : {findLockstep(Own.Traced.Code), Seen.InWarp})
       InStep = InStep ? InStep : Each;
-    Own.Rows = findWalks(Own.Traced, Own.Plain);
+    Own.Rows = findWalks(Own.Traced, Own.Plain, Input.TakesAnyGain);
   }
   std::map<Location, std::vector<Walk *>> ByText;
   for (Family::Member &Own : Kernels.Members)
@@ -198,7 +198,7 @@ static void rankPlans(const PassInput &Input, Family &Kernels) {
 }
 
 void findPlans(const PassInput &Input, Family &Kernels) {
-  findObstacles(Input.Parsed, Kernels);
+  findObstacles(Input, Kernels);
   rankPlans(Input, Kernels);
 }
 
@@ -230,7 +230,9 @@ Times estimate(const Family::Member &Own, const Tally &After, const Multiprocess
     unsigned Shared = Built.SharedBytes + Each.Launch.DynamicBytes.value_or(0);
     Old.ResidentBlocks = Gpu.residentBlocks(Threads, Built.RegistersBefore, Shared);
     New.ResidentBlocks = Gpu.residentBlocks(Threads, Built.Registers, Shared);
-    double Time = Gpu.slotsFor(New) / Gpu.slotsFor(Old);
+    // Strides that hide behind arithmetic or DRAM cost nothing, so the busiest unit must gain too.
+    double Time = std::max(Gpu.slotsFor(New) / Gpu.slotsFor(Old),
+                           std::min(1.0, Gpu.busiestUnit(New) / Gpu.busiestUnit(Old)));
     Result.Overall += Time / double(Own.Traced.Launches.size());
     Result.Worst = std::max(Result.Worst, Time);
   }

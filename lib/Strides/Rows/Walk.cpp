@@ -207,7 +207,8 @@ private:
   const Instruction *CauseAt = Traced.getHeader()->getTerminator();
 };
 
-Expected<Walk> walkOf(const Instance &Kernel, const Tally &Plain, const Loop &Traced) {
+Expected<Walk> walkOf(const Instance &Kernel, const Tally &Plain, const Loop &Traced,
+                      bool TakesAnyGain) {
   auto Refuse = [&](Reason Why, const Obstacle &Found) {
     return refuse({Why, Found.What, locate(Kernel.Parsed, *Found.Where)});
   };
@@ -229,6 +230,16 @@ Expected<Walk> walkOf(const Instance &Kernel, const Tally &Plain, const Loop &Tr
     return Refuse(Reason::Loop, *Found);
   if (const Instruction *Sum = findRivalProducts(Traced))
     return Refuse(Reason::Loop, {"nvcc could then fuse the other of two products into a sum", Sum});
+  // Measured with rows of 2 or 3 elements, the test at each start costs a fifth of such a nest.
+  if (!TakesAnyGain && !Traced.isOutermost() &&
+      any_of(Kernel.Launches, [&](const TracedLaunch &Each) {
+        LoopRuns Outer = Each.Trace.Loops.lookup(Traced.getParentLoop()->getHeader());
+        return Each.Trace.Loops.lookup(Traced.getHeader()).IsSampled &&
+               Outer.Rounds > Outer.Entries;
+      }))
+    return Refuse(
+        Reason::Loop,
+        {"an outer loop repeats it, and the source does not show that its rows are long", Test});
   Expected<std::vector<Stream>> Streams =
       StreamFinder(Kernel, Plain, Traced, *Counted, *Source).run();
   if (!Streams)
@@ -236,14 +247,19 @@ Expected<Walk> walkOf(const Instance &Kernel, const Tally &Plain, const Loop &Tr
   return Walk{&Traced, Source->Function, Source->Text, std::move(*Streams)};
 }
 
-/// walk.h runs a shorter loop as it was written.
-uint64_t worthwhileRoundsOf(const Walk &Loop) {
-  uint64_t PerVector = 0;
+/// As walk.h decides it at run time.
+bool runsInBatches(const Walk &Loop, uint64_t Rounds) {
+  constexpr uint64_t LongRow = 64;
+  uint64_t Least = 0;
   for (const Stream &Each : Loop.Streams)
     if (Each.Is == Stream::Kind::Row)
-      PerVector = std::max(PerVector, WidestAccess / Each.Bytes);
-  uint64_t Vectors = any_of(Loop.Streams, std::mem_fn(&Stream::Writes)) ? 2 : 4;
-  return (PerVector != 0 ? PerVector : 4) * (Loop.Text.Rounds ? 1 : Vectors);
+      Least = std::max(Least, WidestAccess / Each.Bytes);
+  Least = Least != 0 ? Least : 4;
+  if (Loop.Text.Rounds)
+    return Rounds >= Least;
+  if (any_of(Loop.Streams, std::mem_fn(&Stream::Writes)))
+    return Rounds >= 2 * Least;
+  return Rounds >= 4 * Least && (Rounds % Least == 0 || Rounds >= LongRow);
 }
 
 } // namespace
@@ -290,7 +306,7 @@ void reconcile(ArrayRef<Walk *> Instantiations) {
       Own.Is = Find(Kept, Own)->Is;
 }
 
-Walks findWalks(const Instance &Kernel, const Tally &Plain) {
+Walks findWalks(const Instance &Kernel, const Tally &Plain, bool TakesAnyGain) {
   SetVector<const Loop *> Around;
   for (const auto &[Made, Own] : Plain.Sites)
     if (const Loop *Innermost = Kernel.Loops.getLoopFor(Made.first->getParent());
@@ -298,7 +314,7 @@ Walks findWalks(const Instance &Kernel, const Tally &Plain) {
       Around.insert(Innermost);
   Walks All;
   for (const Loop *Each : Around)
-    if (Expected<Walk> Found = walkOf(Kernel, Plain, *Each))
+    if (Expected<Walk> Found = walkOf(Kernel, Plain, *Each, TakesAnyGain))
       All.Found.push_back(std::move(*Found));
     else
       All.Obstacles[Each] = takeRefusal(Found.takeError());
@@ -315,7 +331,7 @@ RequestTrace inBatches(RequestTrace Trace, ArrayRef<Walk> Widened) {
   for (const Walk &Each : Widened) {
     LoopRuns Runs = Trace.Loops.lookup(Each.Traced->getHeader());
     uint64_t Rounds = std::max<uint64_t>(Runs.Rounds / std::max<uint64_t>(Runs.Entries, 1), 1);
-    if (!Runs.IsCutShort && Rounds < worthwhileRoundsOf(Each))
+    if (!Runs.IsCutShort && !runsInBatches(Each, Rounds))
       continue;
     Trace.Instructions += Runs.Entries * SetupPerStream * Each.Streams.size();
     for (const Stream &Own : Each.Streams)

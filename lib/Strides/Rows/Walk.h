@@ -59,7 +59,7 @@ struct Walks {
   std::map<const llvm::Loop *, Refusal> Obstacles;
 };
 
-Walks findWalks(const Instance &Kernel, const Tally &Plain);
+Walks findWalks(const Instance &Kernel, const Tally &Plain, bool TakesAnyGain);
 
 /// Instantiations share a loop's text, so each stream becomes what suits them all.
 void reconcile(llvm::ArrayRef<Walk *> Instantiations);

@@ -111,8 +111,13 @@ template <unsigned Bytes, class... Windows> struct Batches {
   static constexpr unsigned Least = PerVector != 0 ? PerVector : 4;
   static constexpr unsigned Wanted = Least * (Bytes / VectorBytes);
   static constexpr unsigned Most = Wanted < MaxRounds ? Wanted : MaxRounds;
-  /// In a shorter loop the tests cost more than batches save.
-  static constexpr unsigned Worthwhile = (Largest<Windows::Writes...>::Value != 0 ? 2 : 4) * Least;
+  static constexpr bool Writes = Largest<Windows::Writes...>::Value != 0;
+
+  /// In a shorter loop the tests cost more than batches save. Loads of rows with an odd length
+  /// seldom meet in a bank of the cache, so they have less to gain.
+  WARPFIT_INLINE static bool repay(unsigned Rounds) {
+    return Rounds >= (Writes ? 2 : 4) * Least && (Writes || Rounds % Least == 0 || Rounds >= 64);
+  }
 };
 
 template <While Test, Length Is, class Sizes, class Counter, class Body, class Leader,
@@ -173,7 +178,7 @@ WARPFIT_INLINE bool walk(Counter &Now, Limit Bound, Body Round, Stream<Kinds, Lo
   using Number = std::common_type_t<decltype(+Now), decltype(+Bound())>;
   using Sizes = Batches<Bytes, WindowOn<1, Kinds, Locates, Counter>...>;
   unsigned Rounds = roundsOf<Test, Number>(Now, Bound());
-  if (Rounds < (Is == Length::Constant ? Sizes::Least : Sizes::Worthwhile) ||
+  if (!(Is == Length::Constant ? Rounds >= Sizes::Least : Sizes::repay(Rounds)) ||
       !allowBatches(extentOf<Test>(All, Now, Rounds)...))
     return runAsWritten<Test>(Now, Bound, Round, All...);
   runBatches<Test, Is, Sizes>(

@@ -109,6 +109,16 @@ KERNEL(rivals) {
   out[ID(x)] = sum;
 }
 
+// CHECK: warning: {{.*}} in 'nested'
+// CHECK: does not show that its rows are long [loop]
+KERNEL(nested) {
+  float most = 0;
+  for (int other = 0; other < 8; ++other)
+    for (int k = 0; k < n; ++k)
+      most = fmaxf(most, in[ID(x) * n + k] - in[other * n + k]);
+  out[ID(x)] = most;
+}
+
 // Unrolling decides which of these products are fused into the next round's sum.
 // CHECK: warning: {{.*}} in 'decay'
 // CHECK: [rounding]
@@ -125,7 +135,13 @@ KERNEL(decay) {
 KERNEL(wished) { out[OWN] = 0; }
 
 // None of these is a finding: a run that starts in a sector, the parts of a vector, small records
-// that are used whole, an integer counter, a hash, and a few lanes.
+// that are used whole, an integer counter, a hash, a stride behind arithmetic, and a few lanes.
+KERNEL(busy) {
+  float value = 0;
+  for (int k = 0; k < 40; ++k)
+    value = sinf(value + ID(x));
+  out[OWN] = value;
+}
 __global__ void hashed(float *out, const float *in) {
   out[ID(x)] = in[ID(x) * ID(x) * 2654435761U >> 12];
 }

@@ -20,7 +20,7 @@ KERNEL(sum) {
   T total = 0;
 #pragma unroll 2
   for (int k = 0; k < width; ++k)
-    total = in[ROW + k] - total;
+    total = __ldg(&in[ROW + k]) - total;
   out[threadIdx.x] = total;
 }
 
@@ -55,7 +55,7 @@ KERNEL(recurrence) {
 // CHECK: while (false);{{.*}}Range<true>
 KERNEL(skipping) {
   for (int k = 0; k != width; ++k) {
-    if (__ldg(&in[ROW + k]) < 50)
+    if (in[ROW + k] < 50)
       continue;
     out[k * blockDim.x + threadIdx.x] = 1;
   }
