@@ -140,6 +140,20 @@ private:
   llvm::StringMap<llvm::SmallVector<size_t, 2>> ByRegister;
 };
 
+/// A product that the next round of a loop adds to is fused between the copies of an unrolled body,
+/// but not from the last to the first. So the number of copies decides the bits.
+size_t fusedCopiesOf(const Operation &Product, const Operation &Sum, const std::deque<Operation> &All) {
+  auto TakesProduct = [&](const Operation *Input) {
+    return Input && Input->isProduct() && Input->Line == Product.Line;
+  };
+  if (!Sum.isSum() && !Sum.isFused())
+    return 0;
+  return llvm::count_if(All, [&](const Operation &Each) {
+    return (Each.Line == Sum.Line || Each.Line == Product.Line) &&
+           (Each.isFused() || (Each.isSum() && llvm::any_of(Each.Inputs, TakesProduct)));
+  });
+}
+
 } // namespace
 
 Rounding roundingOf(const PtxModule &Ptx, StringRef Symbol) {
@@ -160,14 +174,9 @@ Rounding roundingOf(const PtxModule &Ptx, StringRef Symbol) {
       if (!Later.empty() &&
           llvm::all_of(Later, [&](size_t User) { return Operations[User].Name == "div"; }))
         continue;
-      // A product that the next round of a loop adds to is fused between the copies of an unrolled
-      // body, but not from the last to the first. So the number of copies decides the bits.
-      if (llvm::any_of(Later, [&](size_t User) {
-            return User < Number && (Operations[User].isSum() || Operations[User].isFused());
-          }))
-        Note("carried by " + llvm::Twine(llvm::count_if(Operations, [&](const Operation &Other) {
-               return Other.Line == Each.Line && (Other.isProduct() || Other.isFused());
-             })));
+      for (size_t User : Later)
+        if (size_t Copies = User < Number ? fusedCopiesOf(Each, Operations[User], Operations) : 0)
+          Note("carried past " + llvm::Twine(Copies));
       if (Each.isProduct() || Each.isFused())
         Note(describeProduct(Each));
       if (Each.isFused() && Inputs.size() == 3)

@@ -1,4 +1,4 @@
-// RUN: %rewrite --keep-rows --any-gain -- %flags 2>&1 | not grep 'left alone'
+// RUN: %rewrite --passes banks --keep-rows --any-gain -- %flags 2>&1 | not grep 'left alone'
 // RUN: %code %t.cu | FileCheck %s
 // RUN: same-results %s %t.cu --gpu-only %flags
 

@@ -38,7 +38,7 @@ __global__ void spread(float4 *data) {
   data[threadIdx.x] = quads[62 - 2 * threadIdx.x];
 }
 
-// NOTHING: has no shared array and no irregular access; these lines do: 20, 22, 24, 35, 36, 38
+// NOTHING: has no array that warpfit counts; these lines do: 19, 20, 22, 24, 34, 35, 36, 38
 
 // With a database, a header is explained through a source that includes it.
 // RUN: rm -rf %t && mkdir -p %t && cd %t && echo '#include "explain.cu"' > main.cu

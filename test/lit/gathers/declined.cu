@@ -1,4 +1,4 @@
-// RUN: %rewrite -- %flags 2>&1 | FileCheck %s --implicit-check-not=affine
+// RUN: %rewrite --passes gathers -- %flags 2>&1 | FileCheck %s --implicit-check-not=affine
 // RUN: cmp %s %t.cu
 
 #include <cstdio>
