@@ -31,25 +31,35 @@ llvm::Expected<Annotation> parseStable(llvm::ArrayRef<StringRef> Words) {
 } // namespace
 
 llvm::Expected<std::optional<Annotation>> parseAnnotation(StringRef Comment) {
-  StringRef Text = Comment.drop_front(2).ltrim();
+  if (Comment.starts_with("/*"))
+    Comment.consume_back("*/");
+  StringRef Text = Comment.ltrim("/*!< \t\r\n");
+  if (!Text.consume_front_insensitive("warpfit"))
+    return std::nullopt;
+  Text = Text.ltrim();
   // With a second colon it is a qualified name, as in code that is commented out.
-  if (!Comment.starts_with("//") || !Text.consume_front("warpfit:") || Text.starts_with(":"))
+  if (!Text.consume_front(":") || Text.starts_with(":"))
     return std::nullopt;
   // A second comment on the line may say why.
-  Text = Text.split("//").first.trim();
-  if (Text == "off")
+  Text = Text.split("//").first.trim("* \t\r\n");
+  if (Text.equals_insensitive("off"))
     return OffAnnotation{};
 
-  auto [Name, List] = Text.split('(');
+  auto [Keyword, List] = Text.split('(');
+  std::string Name = Keyword.trim().lower();
+  // Several words are prose. One is an annotation, or a slip in one.
+  if (llvm::any_of(Name, llvm::isSpace))
+    return StringRef(Name).starts_with("off ") ? std::optional<Annotation>(OffAnnotation{})
+                                               : std::nullopt;
   llvm::SmallVector<StringRef> Words;
   if (List.consume_back(")"))
     for (StringRef Word : llvm::split(List, ','))
       Words.push_back(Word.trim());
-  if (Name.trim() == "block")
+  if (Name == "block")
     return parseBlock(Words);
-  if (Name.trim() == "layout")
+  if (Name == "layout")
     return Layout::fromAnnotation(Words);
-  if (Name.trim() == "stable")
+  if (Name == "stable")
     return parseStable(Words);
   return llvm::createStringError("unknown annotation '" + Text +
                                  "': expected off, block, layout or stable");

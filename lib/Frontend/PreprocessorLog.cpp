@@ -31,7 +31,7 @@ public:
   bool HandleComment(Preprocessor &Lexing, SourceRange Comment) override {
     StringRef Text =
         Lexer::getSourceText(CharSourceRange::getCharRange(Comment), Sources, Lexing.getLangOpts());
-    if (!Text.contains("warpfit:") || Sources.isInSystemHeader(Comment.getBegin()))
+    if (!Text.contains_insensitive("warpfit") || Sources.isInSystemHeader(Comment.getBegin()))
       return false;
     llvm::Expected<std::optional<Annotation>> Parsed = parseAnnotation(Text);
     DiagnosticsEngine &Diagnostics = Lexing.getDiagnostics();

@@ -64,10 +64,14 @@ std::vector<const Annotation *> Unit::annotationsOn(const DeclaratorDecl &Declar
   const auto *Function = dyn_cast<FunctionDecl>(&Declared);
   if (!Function)
     return annotationsOn({Declared.getBeginLoc(), Declared.getLocation()});
-  const FunctionDecl &Written = writtenFormOf(*Function);
-  const Decl *Outermost = Written.getDescribedFunctionTemplate();
-  return annotationsOn(
-      {(Outermost ? Outermost : &Written)->getBeginLoc(), Written.getBody()->getBeginLoc()});
+  std::vector<const Annotation *> Found;
+  for (const FunctionDecl *Each : writtenFormOf(*Function).redecls()) {
+    const Decl *Outermost = Each->getDescribedFunctionTemplate();
+    SourceLocation End =
+        Each->doesThisDeclarationHaveABody() ? Each->getBody()->getBeginLoc() : Each->getEndLoc();
+    llvm::append_range(Found, annotationsOn({(Outermost ? Outermost : Each)->getBeginLoc(), End}));
+  }
+  return Found;
 }
 
 bool belongsToRuntime(const Decl &Declared) {

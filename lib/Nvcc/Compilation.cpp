@@ -144,7 +144,35 @@ Compilation Compilation::narrowedTo(const DeviceTarget &Target) const {
   return Narrow;
 }
 
-Words compileFlagsOf(llvm::ArrayRef<std::string> Arguments) {
+Words withOptionFiles(llvm::ArrayRef<std::string> Arguments) {
+  auto NameOf = [](StringRef Word) {
+    return Word.starts_with("-") ? Word.ltrim('-').split('=').first : "";
+  };
+  auto IsOutput = [&](StringRef Word) {
+    return llvm::is_contained(OutputOptions, NameOf(Word)) ||
+           llvm::is_contained(OutputSwitches, NameOf(Word));
+  };
+  Words All;
+  for (size_t At = 0; At < Arguments.size(); ++At) {
+    StringRef Word = Arguments[At];
+    if (!llvm::is_contained({"optf", "options-file"}, NameOf(Word)) ||
+        (!Word.contains('=') && At + 1 == Arguments.size())) {
+      All.push_back(Word.str());
+      continue;
+    }
+    for (StringRef File : llvm::split(
+             Word.contains('=') ? Word.split('=').second : StringRef(Arguments[++At]), ',')) {
+      Words Inside = wordsOf(llvm::expectedToOptional(readFile(File)).value_or(""));
+      // Any other file stays, so that nvcc reads its quotes by its own rules.
+      llvm::append_range(All, llvm::any_of(Inside, IsOutput) ? Inside
+                                                             : Words{"--options-file", File.str()});
+    }
+  }
+  return All;
+}
+
+Words compileFlagsOf(llvm::ArrayRef<std::string> Given) {
+  const Words Arguments = withOptionFiles(Given);
   Words Kept;
   for (size_t At = 0; At < Arguments.size(); ++At) {
     StringRef Word = Arguments[At];

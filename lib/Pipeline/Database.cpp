@@ -31,6 +31,11 @@ llvm::Expected<std::vector<CompileCommand>> readDatabase(const std::string &Buil
   llvm::Expected<std::string> Text = readFile(Path);
   if (!Text)
     return Text.takeError();
+  // Clang's reader stops at damage without a word, and so would drop the remaining sources.
+  llvm::StringRef Whole = *Text;
+  Whole.consume_front("\xEF\xBB\xBF");
+  if (llvm::Error Damage = llvm::json::parse(asUtf8(Whole)).takeError())
+    return llvm::createFileError(Path, std::move(Damage));
   std::string Problem;
   auto Database = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
       *Text, Problem, clang::tooling::JSONCommandLineSyntax::Gnu);

@@ -2,7 +2,10 @@
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 
 #include <filesystem>
 
@@ -12,7 +15,7 @@ namespace {
 namespace fs = llvm::sys::fs;
 
 struct PendingFile {
-  fs::TempFile Copy;
+  std::string Copy;
   std::string Destination;
 };
 
@@ -38,19 +41,19 @@ llvm::Error writeBeside(const std::string &Path, llvm::StringRef Bytes,
   if (Failure)
     return cannotWrite(Path, Failure);
 
-  // TempFile fills in every % of its model, so the user's own name stays out of it.
-  llvm::Expected<fs::TempFile> Copy =
-      fs::TempFile::create(llvm::sys::path::parent_path(Destination) + "/.warpfit-%%%%%%%%");
-  if (!Copy)
-    return cannotWrite(Path, llvm::errorToErrorCode(Copy.takeError()));
-  Pending.push_back({std::move(*Copy), Destination});
-  llvm::raw_fd_ostream Out(Pending.back().Copy.FD, /*shouldClose=*/false);
+  std::string Copy = llvm::formatv("{0}/.warpfit-{1:x-}", llvm::sys::path::parent_path(Destination),
+                                   llvm::sys::Process::GetRandomNumber());
+  llvm::raw_fd_ostream Out(Copy, Failure, fs::CD_CreateNew);
+  if (Failure)
+    return cannotWrite(Path, Failure);
+  Pending.push_back({Copy, Destination});
+  llvm::sys::RemoveFileOnSignal(Copy);
+  if (Exists)
+    Failure = fs::setPermissions(Copy, Old.permissions());
   Out << Bytes;
-  Out.flush();
-  Failure = Out.error();
+  Out.close();
+  Failure = Failure ? Failure : Out.error();
   Out.clear_error();
-  if (!Failure && Exists)
-    Failure = fs::setPermissions(Pending.back().Copy.FD, Old.permissions());
   return Failure ? cannotWrite(Path, Failure) : llvm::Error::success();
 }
 
@@ -60,14 +63,14 @@ llvm::Error writeAll(const FileContents &Files) {
   std::vector<PendingFile> Pending;
   llvm::scope_exit DiscardRest([&] {
     for (PendingFile &Each : Pending)
-      llvm::consumeError(Each.Copy.discard());
+      std::ignore = fs::remove(Each.Copy);
   });
   for (const auto &[Path, Bytes] : Files)
     if (llvm::Error Failure = writeBeside(Path, Bytes, Pending))
       return Failure;
   for (; !Pending.empty(); Pending.pop_back())
-    if (llvm::Error Failure = Pending.back().Copy.keep(Pending.back().Destination))
-      return cannotWrite(Pending.back().Destination, llvm::errorToErrorCode(std::move(Failure)));
+    if (std::error_code Failure = fs::rename(Pending.back().Copy, Pending.back().Destination))
+      return cannotWrite(Pending.back().Destination, Failure);
   return llvm::Error::success();
 }
 

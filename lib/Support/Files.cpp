@@ -5,13 +5,19 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
+#include <cstdlib>
+
 namespace warpfit {
 
 llvm::Expected<ScratchFolder> ScratchFolder::create() {
   llvm::SmallString<128> Path;
-  if (std::error_code Failure = llvm::sys::fs::createUniqueDirectory("warpfit", Path))
-    return llvm::createStringError("cannot make a temporary folder: " + Failure.message());
-  return ScratchFolder(realPath(Path));
+  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, Path);
+  // LLVM's own temporary files would replace every % in the folder's name.
+  std::string Name = (Path + "/warpfit-XXXXXX").str();
+  if (!mkdtemp(Name.data()))
+    return llvm::createStringError("cannot make a temporary folder: " +
+                                   llvm::errnoAsErrorCode().message());
+  return ScratchFolder(realPath(Name));
 }
 
 ScratchFolder::~ScratchFolder() {
@@ -27,10 +33,15 @@ llvm::Expected<std::string> readFile(const llvm::Twine &Path) {
 }
 
 llvm::Error writeFile(const llvm::Twine &Path, llvm::StringRef Bytes) {
-  return llvm::writeToOutput(Path.str(), [&](llvm::raw_ostream &Out) {
+  std::error_code Failure;
+  llvm::raw_fd_ostream Out(Path.str(), Failure);
+  if (!Failure) {
     Out << Bytes;
-    return llvm::Error::success();
-  });
+    Out.close();
+    Failure = Out.error();
+    Out.clear_error();
+  }
+  return Failure ? llvm::createFileError(Path, Failure) : llvm::Error::success();
 }
 
 bool fileMentions(const llvm::Twine &Path, llvm::StringRef Text) {

@@ -3,6 +3,7 @@
 #include "Server.h"
 
 #include "Fixes.h"
+#include "Screen.h"
 
 #include "llvm/Support/LSP/Transport.h"
 
@@ -72,7 +73,7 @@ public:
     // What stdio holds in a buffer, poll would not see.
     std::setvbuf(stdin, nullptr, _IONBF, 0);
     llvm::consumeError(Transport.run(Handler));
-    return IsShutDown ? 0 : 1;
+    return Now == Phase::ShutDown ? 0 : 1;
   }
 
 private:
@@ -84,19 +85,30 @@ private:
     bool isEndOfInput() const override { return Client.isEndOfInput(); }
     llvm::LogicalResult readDelimitedMessage(std::string &) override { return llvm::failure(); }
     llvm::LogicalResult readStandardMessage(std::string &Json) override {
-      while (!firstReadable(STDIN_FILENO, 0))
-        Owner.work(/*ListensToClient=*/true);
-      llvm::LogicalResult Read = Client.readStandardMessage(Json);
-      // LLVM keeps the id from a request's handler, which needs it to honour a cancellation.
-      Owner.RequestId =
-          Untyped{llvm::expectedToOptional(json::parse(Json)).value_or(nullptr)}.at({"id"});
-      return Read;
+      do {
+        while (!firstReadable(STDIN_FILENO, 0))
+          Owner.work(/*ListensToClient=*/true);
+        Json.clear();
+        if (llvm::failed(Client.readStandardMessage(Json)))
+          return llvm::failure();
+      } while (!Owner.admit(Json));
+      return llvm::success();
     }
 
   private:
     Server &Owner;
     lsp::JSONTransportInputOverFile Client{stdin};
   };
+
+  /// Answers a message that must not reach a handler. LLVM's transport would stop at some of those.
+  bool admit(llvm::StringRef Text) {
+    Screened Message = screen(Text, Now);
+    // LLVM keeps the id from a request's handler, which needs it to honour a cancellation.
+    RequestId = Message.Id;
+    if (Message.Error)
+      Transport.reply(Message.Id, llvm::make_error<lsp::LSPError>(Message.Problem, *Message.Error));
+    return Message.IsAdmitted;
+  }
 
   void work(bool ListensToClient) {
     int Wait = Open.startDueWork(Given);
@@ -191,6 +203,7 @@ private:
   }
 
   void initialize(const Untyped &Client, Reply Answer) {
+    Now = Phase::Serving;
     if (std::optional<llvm::StringRef> Uri = Client.at({"rootUri"}).getAsString())
       if (auto Root = llvm::expectedToOptional(lsp::URIForFile::fromURI(*Uri)))
         Given.Root = realPath(Root->file());
@@ -220,7 +233,7 @@ private:
   void shutdown(const lsp::NoParams & /*None*/, Reply Answer) {
     while (!Requests.empty())
       work(/*ListensToClient=*/false);
-    IsShutDown = true;
+    Now = Phase::ShutDown;
     Answer(nullptr);
   }
 
@@ -382,7 +395,7 @@ private:
   lsp::OutgoingRequest<json::Value> RefreshHints, ShowDocument;
   std::list<ScratchFolder> Previews;
   int OwnRequests = 0;
-  bool IsShutDown = false;
+  Phase Now = Phase::Starting;
 };
 
 } // namespace

@@ -25,13 +25,20 @@ static Words withoutRun(Words Arguments) {
 }
 
 bool Wrapper::has(std::initializer_list<StringRef> Flags) const {
-  return llvm::any_of(Arguments, [&](StringRef Each) { return llvm::is_contained(Flags, Each); });
+  return llvm::any_of(withOptionFiles(Arguments),
+                      [&](StringRef Each) { return llvm::is_contained(Flags, Each); });
 }
 
 Words Wrapper::with(const Words &First, const Words &Second) const {
-  Words Command = Compiler;
+  Words Command = {Compiler.back()};
   llvm::append_range(Command, First);
   llvm::append_range(Command, Second);
+  return Command;
+}
+
+Words Wrapper::unchanged() const {
+  Words Command = Compiler;
+  llvm::append_range(Command, Arguments);
   return Command;
 }
 
@@ -160,7 +167,7 @@ void Wrapper::keepFindings(const CudaSource &Source) const {
 std::variant<int, Words> Wrapper::run() {
   Ending Listed = Child(Scratch, with({"--dryrun"}, Arguments)).wait();
   if (Listed.Status != 0)
-    return with(Arguments);
+    return unchanged();
   Build Whole{Listing(Listed.Errors)};
   for (const CudaSource &Each : Whole.Sources) {
     if (!mayDefineKernel(Each, Whole, Scratch))
@@ -182,7 +189,7 @@ std::variant<int, Words> Wrapper::run() {
     for (const CudaSource *Each : Analyzed)
       keepFindings(*Each);
   if (!Result && Problems.empty())
-    return with(Arguments);
+    return unchanged();
   if (!Problems.empty() && Wanted.IsStrict)
     return refuse(Whole);
   return finish(Whole, Result ? *Result : Child(Scratch, with(withoutRun(Arguments))).wait());
@@ -191,7 +198,7 @@ std::variant<int, Words> Wrapper::run() {
 /// A fault in the user's code is nvcc's to report.
 std::variant<int, Words> Wrapper::refuse(const Build &Whole) {
   if (compileOriginals(Whole).Status != 0)
-    return with(Arguments);
+    return unchanged();
   llvm::errs() << "warpfit: error: " + Problems.front() + " [WARPFIT_STRICT]\n";
   return StrictFailure;
 }
@@ -201,6 +208,9 @@ std::variant<int, Words> Wrapper::finish(const Build &Whole, Ending Result) {
   if (!Rewritten.empty() && Whole.Link.Words.empty() &&
       StringRef(Result.Errors).contains("warning"))
     Result.Errors = compileOriginals(Whole).Errors;
+  // Its messages were lost, as on a full disk, so nvcc gets the terminal.
+  if (!isInterrupted() && Result.Status != 0 && Result.Errors.empty() && Result.Output.empty())
+    return unchanged();
   if (isInterrupted() || Result.replay() != 0)
     return Result.Status;
   for (const std::string &Each : Problems)

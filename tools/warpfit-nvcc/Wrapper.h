@@ -27,14 +27,17 @@ private:
 
   std::variant<int, Words> refuse(const Build &Whole);
   std::variant<int, Words> finish(const Build &Whole, Ending Result);
-  /// Compiles the original sources for their diagnostics alone.
   /// Whether a file was saved after its analysis, so that the object would lack the edit.
   bool wasOvertaken() const;
+  /// Compiles the original sources for their diagnostics alone.
   Ending compileOriginals(const Build &Whole);
   Words dependencyCommand(const CudaSource &Source) const;
   void keepFindings(const CudaSource &Source) const;
   Overlay overlayOf(const CudaSource &Source) const;
   bool has(std::initializer_list<llvm::StringRef> Flags) const;
+  /// The user's command, through the launcher. No other may reach a cache.
+  Words unchanged() const;
+  /// A command of nvcc itself.
   Words with(const Words &First, const Words &Second = {}) const;
   void log(const llvm::Twine &Message) const;
 

@@ -50,8 +50,11 @@ struct Compilation {
 llvm::Expected<Compilation> resolveCompilation(llvm::StringRef Source,
                                                llvm::ArrayRef<std::string> Flags);
 
+/// With the words of each options file that says what to write, in that file's place.
+std::vector<std::string> withOptionFiles(llvm::ArrayRef<std::string> Arguments);
+
 /// nvcc's arguments, less its inputs and those that choose what it writes, and where.
-std::vector<std::string> compileFlagsOf(llvm::ArrayRef<std::string> Arguments);
+std::vector<std::string> compileFlagsOf(llvm::ArrayRef<std::string> Given);
 
 /// The first that is not warpfit's own wrapper: `Given` if it is a path, $WARPFIT_NVCC, one on PATH,
 /// or the one that warpfit was built with.

@@ -32,6 +32,8 @@ struct Operation {
 struct Statement {
   StringRef Opcode, Line;
   llvm::SmallVector<StringRef> Outputs, Inputs;
+  /// For a label, and for a branch.
+  StringRef Label, Target;
 };
 
 /// The number of the header whose operators do the arithmetic of `+=` for their callers.
@@ -52,6 +54,13 @@ std::vector<Statement> readStatements(StringRef Body, StringRef Header) {
       Line = Words[0] == Header ? Words.end()[-2] : Words[1];
     }
     Operands = Operands.ltrim();
+    if (Opcode.ends_with(":"))
+      Statements.push_back({.Label = Opcode.drop_back()});
+    if (Opcode.starts_with("bra") || Operands.starts_with("bra")) {
+      Statements.push_back(
+          {.Opcode = Opcode, .Target = Operands.substr(Operands.find('$')).rtrim("; \r")});
+      continue;
+    }
     if (Opcode.empty() || !llvm::isAlpha(Opcode.front()) || Operands.starts_with("["))
       continue;
     auto [Outputs, Inputs] = Operands.split(Operands.starts_with("{") ? '}' : ',');
@@ -140,9 +149,28 @@ private:
   llvm::StringMap<llvm::SmallVector<size_t, 2>> ByRegister;
 };
 
+/// Whether control can get from one statement to another.
+bool leadsTo(llvm::ArrayRef<Statement> Statements, size_t From, size_t To) {
+  llvm::SetVector<size_t> Starts;
+  Starts.insert(From);
+  for (size_t Next = 0; Next < Starts.size(); ++Next)
+    for (size_t At = Starts[Next]; At < Statements.size(); ++At) {
+      const Statement &Own = Statements[At];
+      if (At == To)
+        return true;
+      if (!Own.Target.empty())
+        Starts.insert(std::ranges::find(Statements, Own.Target, &Statement::Label) -
+                      Statements.begin());
+      if (Own.Opcode.starts_with("bra") || Own.Opcode.starts_with("ret"))
+        break;
+    }
+  return false;
+}
+
 /// A product that the next round of a loop adds to is fused between the copies of an unrolled body,
 /// but not from the last to the first. So the number of copies decides the bits.
-size_t fusedCopiesOf(const Operation &Product, const Operation &Sum, const std::deque<Operation> &All) {
+size_t fusedCopiesOf(const Operation &Product, const Operation &Sum,
+                     const std::deque<Operation> &All) {
   auto TakesProduct = [&](const Operation *Input) {
     return Input && Input->isProduct() && Input->Line == Product.Line;
   };
@@ -175,7 +203,8 @@ Rounding roundingOf(const PtxModule &Ptx, StringRef Symbol) {
           llvm::all_of(Later, [&](size_t User) { return Operations[User].Name == "div"; }))
         continue;
       for (size_t User : Later)
-        if (size_t Copies = User < Number ? fusedCopiesOf(Each, Operations[User], Operations) : 0)
+        if (size_t Copies = User < Number ? fusedCopiesOf(Each, Operations[User], Operations) : 0;
+            Copies != 0 && leadsTo(Statements, User, Number))
           Note("carried past " + llvm::Twine(Copies));
       if (Each.isProduct() || Each.isFused())
         Note(describeProduct(Each));
