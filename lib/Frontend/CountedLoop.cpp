@@ -108,13 +108,8 @@ std::optional<Slope> CountedLoop::compute(const Instruction &Step) const {
       Inputs.push_back(*Own);
     else
       return std::nullopt;
-  if (all_of(Inputs, std::mem_fn(&Slope::isFlat))) {
-    const auto *Load = dyn_cast<LoadInst>(&Step);
-    const auto *Call = dyn_cast<CallBase>(&Step);
-    bool IsFixed = Call ? isRepeatable(*Call) : !Step.mayReadOrWriteMemory();
-    return IsFixed || (Load && (readsFixedValue(*Load) || isSteady(*Load))) ? std::optional(Slope())
-                                                                            : std::nullopt;
-  }
+  if (all_of(Inputs, std::mem_fn(&Slope::isFlat)))
+    return repeats(Step) ? std::optional(Slope()) : std::nullopt;
   switch (Step.getOpcode()) {
   case Instruction::Add:
   case Instruction::Sub:
@@ -151,6 +146,13 @@ std::optional<Slope> CountedLoop::compute(const Instruction &Step) const {
   default:
     return std::nullopt;
   }
+}
+
+bool CountedLoop::repeats(const Instruction &Step) const {
+  if (const auto *Load = dyn_cast<LoadInst>(&Step))
+    return readsFixedValue(*Load) || isSteady(*Load);
+  const auto *Call = dyn_cast<CallBase>(&Step);
+  return Call ? isRepeatable(*Call) : !Step.mayReadOrWriteMemory();
 }
 
 /// The loop's test runs at least once, so nothing is read that the original leaves alone.

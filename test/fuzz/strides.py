@@ -82,9 +82,9 @@ def regrouped_kernel(name: str, draw: random.Random, is_tricky: bool) -> Piece:
                                   "value += __popc(__ballot_sync(~0u, at.y % 2));", ""]))
     lines.append("if (inside) out[index] = value + at.x % 5 + 2 * threadIdx.y + threadIdx.z;")
     element = draw.choice(NUMBERS)
-    launches = " ".join(
-        f"{name}<<<gridFor(dim3({block})), dim3({block})>>>(out, in); print(\"{name}\", out, 1 << 14);"
-        for block in draw.sample([each for each in BLOCKS if not is_tricky or each.startswith("32")], 3))
+    blocks = [each for each in BLOCKS if not is_tricky or each.startswith("32")]
+    launches = " ".join(f"{name}<<<gridFor(dim3({block})), dim3({block})>>>(out, in); "
+                        f'print("{name}", out);' for block in draw.sample(blocks, 3))
     body = "\n  ".join(lines)
     return Piece(f"{before}\ntemplate <class T> __global__ void {name}(T *out, const T *in) {{\n"
                  f"  {body}\n}}\n",
@@ -99,10 +99,12 @@ def walking_kernel(name: str, draw: random.Random, is_tricky: bool) -> Piece:
     spelled = draw.choice(["{}[row + k]", "*({} + row + k)", "({} + row)[k]"])
     body = " ".join(statements).replace("IN", spelled.format("in"))
     body = body.replace("OUT", spelled.format("out"))
-    head = draw.choice(LOOPS).replace("COUNTER", draw.choice(["int", "unsigned", "size_t", "short"]))
+    head = draw.choice(LOOPS)
+    head = head.replace("COUNTER", draw.choice(["int", "unsigned", "size_t", "short"]))
     loop = f"for ({head}) {body if len(statements) == 1 else '{ ' + body + ' }'}"
     element = draw.choice(NUMBERS)
-    kernel = f"""template <class T> __global__ void {name}(T *out, const T *in, T *sums, int width) {{
+    kernel = f"""template <class T>
+__global__ void {name}(T *out, const T *in, T *sums, int width) {{
   int i = ID(x);
   if (i >= (width < 0 ? 1 : Walkers)) return;
   width = abs(width);

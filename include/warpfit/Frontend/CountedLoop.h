@@ -38,6 +38,8 @@ private:
 
   std::optional<Slope> compute(const llvm::Instruction &Step) const;
   std::optional<Slope> ofVariable(const llvm::PHINode &Variable) const;
+  /// Whether it gives the same value in each round, if its operands do.
+  bool repeats(const llvm::Instruction &Step) const;
   bool isSteady(const llvm::LoadInst &Load) const;
 
   const llvm::Loop *Subject;

@@ -5,7 +5,7 @@
 
 namespace clang {
 class Preprocessor;
-}
+} // namespace clang
 
 namespace warpfit {
 

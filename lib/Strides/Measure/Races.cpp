@@ -57,6 +57,25 @@ bool followsUnordered(const Instruction &From, function_ref<bool(const Instructi
   return false;
 }
 
+/// The threads that have used one place since the last barrier.
+class Visitors {
+public:
+  void add(const WarpRequest &Made, unsigned Lane, Sort Own, Races &Found) {
+    auto Thread = int16_t(((Made.Warp + 1) * WarpSize) + Lane);
+    for (auto [Other, Threads] : enumerate(Latest))
+      for (int16_t Rival : Threads)
+        if (Rival != 0 && Rival != Thread && (Own != Sort(Other) || Own == Sort::Write))
+          (Rival / WarpSize == Thread / WarpSize ? Found.InWarp : Found.InBlock) = {
+              "threads that share data with no barrier between", Made.By};
+    if (auto &Last = Latest[size_t(Own)]; Last[0] != Thread)
+      Last = {Thread, Last[0]};
+  }
+
+private:
+  /// The last two for each sort, or 0.
+  std::array<std::array<int16_t, 2>, 4> Latest{};
+};
+
 class RaceFinder {
 public:
   explicit RaceFinder(const Instance &Kernel) : Kernel(Kernel) {
@@ -68,8 +87,7 @@ public:
   }
 
   void searchTrace(const RequestTrace &Trace, Races &Found) {
-    // By array, phase and offset: the last two threads for each sort, or 0.
-    using Visitors = std::array<std::array<int16_t, 2>, 4>;
+    // By array, phase and offset.
     DenseMap<std::tuple<size_t, unsigned, uint32_t>, Visitors> Seen;
     for (const WarpRequest &Each : Trace.Requests) {
       HasData[Each.By] |= Each.HasData;
@@ -78,17 +96,8 @@ public:
       Sort Own = sortOf(Array, Each.Access.Kind);
       for (unsigned Lane = 0; Lane < WarpSize && !Each.HasData && Used.IsWritten; ++Lane)
         for (unsigned Byte = 0; Each.Access.isActive(Lane) && Byte < Each.Access.Bytes;
-             Byte += Used.Granule) {
-          auto Thread = int16_t(((Each.Warp + 1) * WarpSize) + Lane);
-          Visitors &Earlier = Seen[{Array, Each.Phase, Each.Access.Offsets[Lane] + Byte}];
-          for (auto [Other, Threads] : enumerate(Earlier))
-            for (int16_t Rival : Threads)
-              if (Rival != 0 && Rival != Thread && (Own != Sort(Other) || Own == Sort::Write))
-                (Rival / WarpSize == Thread / WarpSize ? Found.InWarp : Found.InBlock) = {
-                    "threads that share data with no barrier between", Each.By};
-          if (auto &Last = Earlier[size_t(Own)]; Last[0] != Thread)
-            Last = {Thread, Last[0]};
-        }
+             Byte += Used.Granule)
+          Seen[{Array, Each.Phase, Each.Access.Offsets[Lane] + Byte}].add(Each, Lane, Own, Found);
     }
     for (const Instruction *Each : Trace.Saved)
       HasData.try_emplace(Each);

@@ -44,10 +44,25 @@ llvm::Error addCopy(const Unit &Parsed, const FunctionDecl &Declared, StringRef 
   return Copy ? appendCopy(Parsed, Declared, Text->Whole, *Copy, Beside) : Copy.takeError();
 }
 
+llvm::Error redirectCalls(const Unit &Parsed, const FunctionDecl &Callee, StringRef Copy,
+                          const Functions &Callers, BodyEdits &Changed) {
+  if (llvm::Error Failure = checkCopyable(Parsed, Callee))
+    return Failure;
+  for (const Call &Each : Parsed.index().callsOf(Callee)) {
+    if (!Callers.contains(Each.Function))
+      continue;
+    llvm::Expected<Span> Name = spanOf(Parsed, nameIn(*Each.Expression), quoted(Callee));
+    if (!Name)
+      return Name.takeError();
+    Changed[outermostOf(&writtenFormOf(*Each.Function))].replace(*Name, Copy);
+  }
+  return llvm::Error::success();
+}
+
 } // namespace
 
 llvm::Expected<EditSet> confineTo(const Unit &Parsed, ArrayRef<const Kernel *> Kernels,
-                                  BodyEdits Bodies) {
+                                  const BodyEdits &Bodies) {
   Functions Shared = sharedFunctions(Parsed, Kernels), Reached;
   for (const Kernel *Each : Kernels)
     Reached.insert_range(Parsed.index().reachableFrom(*Each->Declaration));
@@ -65,20 +80,11 @@ llvm::Expected<EditSet> confineTo(const Unit &Parsed, ArrayRef<const Kernel *> K
   // The caller of a copy changes too, and the list grows with it.
   for (size_t Next = 0; Next < Changed.size(); ++Next) {
     const FunctionDecl *Written = (Changed.begin() + Next)->first;
-    for (const FunctionDecl *Callee : Reached) {
-      if (&writtenFormOf(*Callee) != Written || !Shared.contains(Written))
-        continue;
-      if (llvm::Error Failure = checkCopyable(Parsed, *Callee))
-        return Failure;
-      for (const Call &Each : Parsed.index().callsOf(*Callee)) {
-        if (!Reached.contains(Each.Function))
-          continue;
-        llvm::Expected<Span> Name = spanOf(Parsed, nameIn(*Each.Expression), quoted(*Callee));
-        if (!Name)
-          return Name.takeError();
-        Changed[outermostOf(&writtenFormOf(*Each.Function))].replace(*Name, CopyNameOf(*Written));
-      }
-    }
+    for (const FunctionDecl *Callee : Reached)
+      if (&writtenFormOf(*Callee) == Written && Shared.contains(Written))
+        if (llvm::Error Failure =
+                redirectCalls(Parsed, *Callee, CopyNameOf(*Written), Reached, Changed))
+          return Failure;
   }
 
   EditSet All;

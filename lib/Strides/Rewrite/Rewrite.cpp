@@ -82,7 +82,7 @@ llvm::Expected<EditSet> rewrite(const Unit &Parsed, const Family &Kernels) {
       if (llvm::Error Failure = regroup(Parsed, Own.Traced.Subject, Made.Dealt, Bodies))
         return Failure;
   }
-  return confineTo(Parsed, Subjects, std::move(Bodies));
+  return confineTo(Parsed, Subjects, Bodies);
 }
 
 } // namespace warpfit

@@ -13,6 +13,6 @@ using BodyEdits = llvm::MapVector<const clang::FunctionDecl *, EditSet>;
 
 /// Makes the edits where only these kernels see them: in place, or in copies of shared functions.
 llvm::Expected<EditSet> confineTo(const Unit &Parsed, llvm::ArrayRef<const Kernel *> Kernels,
-                                  BodyEdits Bodies);
+                                  const BodyEdits &Bodies);
 
 } // namespace warpfit

@@ -336,7 +336,7 @@ RequestTrace inBatches(RequestTrace Trace, ArrayRef<Walk> Widened) {
     Trace.Instructions += Runs.Entries * SetupPerStream * Each.Streams.size();
     for (const Stream &Own : Each.Streams)
       for (const Site &Made : Own.Sites)
-        if (Own.Is != Stream::Kind::Range && !(Own.Is == Stream::Kind::Row && Own.IsOffset))
+        if (Own.Is == Stream::Kind::Row ? !Own.IsOffset : Own.Is != Stream::Kind::Range)
           Sites[Made] = {Own.Is, Rounds};
   }
   auto IsSaved = [&](WarpRequest &Each) {

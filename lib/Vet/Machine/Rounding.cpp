@@ -182,47 +182,52 @@ size_t fusedCopiesOf(const Operation &Product, const Operation &Sum,
   });
 }
 
+/// What one operation fuses, or leaves for ptxas to fuse.
+llvm::SmallVector<std::string> fusionsOf(const Operation &Each) {
+  llvm::SmallVector<std::string> Facts;
+  auto NoteAddend = [&](const char *Word, const Operation *Addend,
+                        std::optional<size_t> OtherLoad) {
+    if (std::string Described = describeAddend(Addend, OtherLoad); !Described.empty())
+      Facts.push_back(Word + Described);
+  };
+  llvm::ArrayRef<const Operation *> Inputs = Each.Inputs;
+  if (Each.isProduct() || Each.isFused())
+    Facts.push_back(describeProduct(Each));
+  if (Each.isFused() && Inputs.size() == 3)
+    NoteAddend("onto ", Inputs[2], lastLoadOf(Inputs.take_front(2)));
+  if (Each.isSum() && Inputs.size() == 2)
+    for (auto [Own, Other] : {std::pair(Inputs[0], Inputs[1]), std::pair(Inputs[1], Inputs[0])})
+      NoteAddend("of ", Own,
+                 Other && Other->isProduct() ? std::optional(Other->LastLoad) : std::nullopt);
+  return Facts;
+}
+
+void addFacts(llvm::ArrayRef<Statement> Statements, Rounding &Facts) {
+  std::deque<Operation> Operations = operationsOf(Statements);
+  Users Uses(Statements);
+  for (auto [Number, Each] : llvm::enumerate(Operations)) {
+    auto Later = Each.isProduct() ? Uses.of(Number) : llvm::SmallVector<size_t>();
+    // Nothing is fused into a quotient.
+    if (!Later.empty() &&
+        llvm::all_of(Later, [&](size_t User) { return Operations[User].Name == "div"; }))
+      continue;
+    llvm::SmallVector<std::string> Own = fusionsOf(Each);
+    for (size_t User : Later)
+      if (size_t Copies = User < Number ? fusedCopiesOf(Each, Operations[User], Operations) : 0;
+          Copies != 0 && leadsTo(Statements, User, Number) && leadsTo(Statements, Number, User))
+        Own.push_back("carried past " + std::to_string(Copies));
+    for (const std::string &What : Own)
+      Facts.insert((Each.Line + " " + Each.Opcode + " " + What).str());
+  }
+}
+
 } // namespace
 
 Rounding roundingOf(const PtxModule &Ptx, StringRef Symbol) {
   Rounding Facts;
   StringRef Header = assigningHeaderIn(Ptx);
-  for (StringRef Body : Ptx.bodiesOf(Symbol)) {
-    std::vector<Statement> Statements = readStatements(Body, Header);
-    std::deque<Operation> Operations = operationsOf(Statements);
-    Users Uses(Statements);
-    for (size_t Number = 0; Number < Operations.size(); ++Number) {
-      const Operation &Each = Operations[Number];
-      auto Note = [&](const llvm::Twine &What) {
-        Facts.insert((Each.Line + " " + Each.Opcode + " " + What).str());
-      };
-      llvm::ArrayRef<const Operation *> Inputs = Each.Inputs;
-      auto Later = Each.isProduct() ? Uses.of(Number) : llvm::SmallVector<size_t>();
-      // Nothing is fused into a quotient.
-      if (!Later.empty() &&
-          llvm::all_of(Later, [&](size_t User) { return Operations[User].Name == "div"; }))
-        continue;
-      for (size_t User : Later)
-        if (size_t Copies = User < Number ? fusedCopiesOf(Each, Operations[User], Operations) : 0;
-            Copies != 0 && leadsTo(Statements, User, Number))
-          Note("carried past " + llvm::Twine(Copies));
-      if (Each.isProduct() || Each.isFused())
-        Note(describeProduct(Each));
-      if (Each.isFused() && Inputs.size() == 3)
-        if (std::string Addend = describeAddend(Inputs[2], lastLoadOf(Inputs.take_front(2)));
-            !Addend.empty())
-          Note("onto " + Addend);
-      // ptxas may still fuse these.
-      if (Each.isSum() && Inputs.size() == 2)
-        for (auto [Own, Other] : {std::pair(0, 1), std::pair(1, 0)})
-          if (std::string Addend =
-                  describeAddend(Inputs[Own], Inputs[Other] && Inputs[Other]->isProduct()
-                                                  ? std::optional(Inputs[Other]->LastLoad)
-                                                  : std::nullopt);
-              !Addend.empty())
-            Note("of " + Addend);
-    }
-  }
+  for (StringRef Body : Ptx.bodiesOf(Symbol))
+    addFacts(readStatements(Body, Header), Facts);
   return Facts;
 }
 

@@ -82,6 +82,6 @@ int main() {
     gridStride<<<dim3(2, 3), block>>>(out, 100, 131);
     print("gridStride", out);
   }
-  eliminate<<<dim3(4, 16), dim3(32, 8)>>>(out, 128, std::atoi("3"));
+  eliminate<<<dim3(4, 16), dim3(32, 8)>>>(out, 128, int(std::vector<int>(3).size()));
   print("eliminate", out);
 }

@@ -104,7 +104,7 @@ KERNEL(intoRegisters) {
 KERNEL(throughMacros) {
   T most = 0;
   int at = 0;
-  for (short k = 0; k < width; k = k + 1)
+  for (short k = 0; k < short(width); k = k + 1)
     most = LARGER(most, in[ROW + k]);
   for (int k = 0; k < width; ++k) {
     at = ROW + k;
