@@ -174,6 +174,7 @@ public:
   template <unsigned Rounds> WARPFIT_INLINE Current<Element> at(unsigned /*Round*/) {
     return {&Value};
   }
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): windows are chosen at compile time.
   WARPFIT_INLINE void close() { *Home = Value; }
 
 private:
