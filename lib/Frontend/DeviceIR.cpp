@@ -1,6 +1,7 @@
 #include "warpfit/Frontend/DeviceIR.h"
 
 #include "warpfit/Frontend/Dialect.h"
+#include "warpfit/Support/TimeTrace.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -113,6 +114,7 @@ StringRef usersFile(const Unit &Parsed, StringRef Path) {
 } // namespace
 
 void runPasses(Module &IR, const Compilation &Job, StringRef Pipeline) {
+  TimedStep Step("Transform", Pipeline);
   std::unique_ptr<TargetMachine> Machine = targetFor(IR, clangArchitecture(Job));
   PipelineTuningOptions Tuning;
   Tuning.LoopVectorization = Tuning.SLPVectorization = Tuning.LoopInterleaving = false;
@@ -157,6 +159,7 @@ std::unique_ptr<Module> inlinedModule(const Unit &Parsed, ArrayRef<std::string> 
 
 OptimizedKernels::OptimizedKernels(const Unit &Parsed, ArrayRef<std::string> Kernels)
     : Shares(std::min<size_t>(Kernels.size(), parallel::strategy.compute_thread_count())) {
+  TimedStep Step("Optimize");
   std::unique_ptr<Module> All = prepare(withSimpleCopies(Parsed), Kernels);
   runPasses(*All, Parsed.job(), "globaldce");
   std::string Bitcode;

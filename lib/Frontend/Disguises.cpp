@@ -1,38 +1,14 @@
 #include "Disguises.h"
 
-#include "clang/Basic/DiagnosticAST.h"
-#include "clang/Basic/DiagnosticParse.h"
-#include "clang/Basic/DiagnosticSema.h"
-#include "clang/Basic/SourceManager.h"
+#include "clang/Basic/CharInfo.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace warpfit {
 
 using namespace clang;
 
-/// nvcc ignores the constructor of a `__shared__` object, such as a cuda::barrier.
-static void dropShared(std::string &Text, size_t Name) {
-  StringRef Keyword = "__shared__";
-  size_t Start = Text.find_last_of(";{}\n", Name) + 1;
-  StringRef Specifiers = StringRef(Text).slice(Start, Name);
-  if (Specifiers.contains(Keyword))
-    Text.replace(Start + Specifiers.find(Keyword), Keyword.size(),
-                 Specifiers.contains("static") ? "          " : "static    ");
-}
-
-/// Some editors format a launch as `kernel << <grid, block >> > (arguments)`.
-static void joinChevrons(std::string &Text) {
-  for (size_t At = 0; (At = Text.find("<< <", At)) != std::string::npos;) {
-    Text.replace(At, 4, "<<< ");
-    if (size_t Close = Text.find(">> >", At); Close < Text.find(';', At))
-      Text.replace(Close, 4, " >>>");
-  }
-}
-
-/// nvcc takes a register such as `%clock` with one percent sign.
-static void dropPercent(std::string &Text, size_t Within) {
-  if (size_t At = Text.rfind('%', Within); At != std::string::npos)
-    Text[At] = '_';
-}
+/// A dollar sign, which programs seldom use, a letter, and a blank before the next token.
+constexpr size_t ShortestMacro = 3;
 
 void Disguises::retype(const std::string &Path, const std::string &Text) {
   std::string &Hidden = Disguised[Path] = Real[Path] = Text;
@@ -42,38 +18,68 @@ void Disguises::retype(const std::string &Path, const std::string &Text) {
     llvm::copy(Hidden, Buffer->second->getBufferStart());
 }
 
-void Disguises::note(const Diagnostic &Info) {
-  if (!Info.hasSourceManager() || Info.getLocation().isInvalid())
-    return;
-  const SourceManager &Sources = Info.getSourceManager();
-  auto [File, Offset] = Sources.getDecomposedSpellingLoc(Info.getLocation());
+void Disguises::change(const SourceManager &Sources, SourceLocation At,
+                       llvm::function_ref<void(std::string &, size_t)> Change) {
+  auto [File, Offset] = Sources.getDecomposedSpellingLoc(At);
   OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File);
   if (!Entry)
     return;
   std::string Path = Sources.getFileManager().getCanonicalName(*Entry).str();
   StringRef Parsed = Sources.getBufferData(File);
-  std::string Text = Disguised.contains(Path) ? Disguised[Path] : Parsed.str();
-  if (Info.getID() == diag::err_shared_var_init)
-    dropShared(Text, Offset);
-  else if (Info.getID() == diag::err_expected_expression)
-    joinChevrons(Text);
-  else if (Info.getID() == diag::err_asm_invalid_escape &&
-           Parsed.slice(Offset - 2, Offset + 1).contains('%'))
-    dropPercent(Text, Offset);
-  if (Text == Parsed)
+  StringRef Before = Disguised.contains(Path) ? Disguised[Path] : Parsed;
+  std::string Text = Before.str();
+  Change(Text, Offset);
+  if (Text == Before)
     return;
   Real.try_emplace(Path, Parsed);
   Disguised[Path] = Text;
   FoundMore = true;
 }
 
-void Disguises::remap(PreprocessorOptions &Options) {
+void Disguises::replace(std::string &Text, size_t Offset, size_t Length,
+                        const std::string &Expansion) {
+  StringRef Old = StringRef(Text).substr(Offset, Length);
+  if (Old.size() < ShortestMacro || Old.find_first_of("$\n") != StringRef::npos)
+    return;
+  for (size_t Number = 0;; ++Number) {
+    std::string Name = "$" + llvm::toString(llvm::APInt(64, Number), 36, /*Signed=*/false);
+    if (Name.size() >= Old.size())
+      return;
+    if (Macros.try_emplace(Name, Expansion).first->second == Expansion) {
+      Name.resize(Old.size(), ' ');
+      Text.replace(Offset, Name.size(), Name);
+      return;
+    }
+  }
+}
+
+void Disguises::insert(const SourceManager &Sources, SourceLocation At, StringRef Words) {
+  change(Sources, At, [&](std::string &Text, size_t Offset) {
+    auto IsInToken = [&](size_t Next) {
+      return (isAsciiIdentifierContinue(Text[Next - 1]) && isAsciiIdentifierContinue(Text[Next])) ||
+             (Text[Next - 1] == ':' && Text[Next] == ':');
+    };
+    size_t End = Offset + ShortestMacro;
+    while (End < Text.size() && IsInToken(End))
+      ++End;
+    replace(Text, Offset, End - Offset, (Words + " " + Text.substr(Offset, End - Offset)).str());
+  });
+}
+
+std::string Disguises::macros() const {
+  std::string Text;
+  for (const auto &[Name, Expansion] : Macros)
+    Text += (llvm::Twine("#define ") + Name + " " + Expansion + "\n").str();
+  return Text;
+}
+
+void Disguises::remap(PreprocessorOptions &Preprocessing) {
   FoundMore = false;
   Buffers.clear();
   for (const auto &[Path, Bytes] : Disguised) {
     Buffers[Path] = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(Bytes.size(), Path).release();
     llvm::copy(Bytes, Buffers[Path]->getBufferStart());
-    Options.addRemappedFile(Path, Buffers[Path]);
+    Preprocessing.addRemappedFile(Path, Buffers[Path]);
   }
 }
 

@@ -4,9 +4,11 @@
 
 #include "warpfit/Support/Files.h"
 
-#include "clang/Basic/Diagnostic.h"
+#include "clang/Basic/SourceManager.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/Support/MemoryBuffer.h"
+
+#include <set>
 
 namespace warpfit {
 
@@ -17,15 +19,27 @@ public:
   /// Sets the text of a file that is open in an editor, also for the parse in progress, in which
   /// case it keeps its size. Its `#line` directives are hidden, as an editor counts real lines.
   void retype(const std::string &Path, const std::string &Text);
-  llvm::StringRef real(const std::string &Path) const { return Real.at(Path); }
+  const FileContents &real() const { return Real; }
 
-  /// Disguises the form that this diagnostic is about, if it is one of those.
-  void note(const clang::Diagnostic &Info);
+  /// Lets `Change` alter the text of the file in which a token is written, given its offset.
+  void change(const clang::SourceManager &Sources, clang::SourceLocation At,
+              llvm::function_ref<void(std::string &Text, size_t Offset)> Change);
+  /// Puts a macro in the place of some bytes, which lets a disguise be longer than its form. It
+  /// does nothing if there is no name left of that length.
+  void replace(std::string &Text, size_t Offset, size_t Length, const std::string &Expansion);
+  /// Makes Clang read some words before the token at `At`.
+  void insert(const clang::SourceManager &Sources, clang::SourceLocation At, llvm::StringRef Words);
+  /// Gives Clang one more option.
+  void addOption(const std::string &Option) { FoundMore |= Options.insert(Option).second; }
+
+  const std::set<std::string> &options() const { return Options; }
+  /// Definitions of the macros that the disguises use.
+  std::string macros() const;
   /// Whether the last parse met forms that it had not disguised.
   bool foundMore() const { return FoundMore; }
 
   /// Makes the next parse read the replaced and the disguised files.
-  void remap(clang::PreprocessorOptions &Options);
+  void remap(clang::PreprocessorOptions &Preprocessing);
   void reveal();
 
 private:
@@ -33,6 +47,9 @@ private:
   FileContents Disguised;
   /// What the parse in progress reads, by path. The parse owns them.
   std::map<std::string, llvm::WritableMemoryBuffer *> Buffers;
+  /// Expansions by name.
+  std::map<std::string, std::string> Macros;
+  std::set<std::string> Options;
   bool FoundMore = false;
 };
 

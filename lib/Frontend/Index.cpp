@@ -33,6 +33,15 @@ const FunctionDecl &writtenFormOf(const FunctionDecl &Function) {
   return Pattern ? *Pattern : Function;
 }
 
+std::vector<const Decl *> parsedDeclarations(const ASTContext &Context) {
+  std::vector<const Decl *> All;
+  // A lambda's class is reached through its expression.
+  for (const Decl *Each : Context.getTranslationUnitDecl()->noload_decls())
+    if (const auto *Class = dyn_cast<CXXRecordDecl>(Each); !Class || !Class->isLambda())
+      All.push_back(Each);
+  return All;
+}
+
 Body::Body(const FunctionDecl &Function) {
   forEachStatement(*Function.getBody(), [&](const Stmt &Parent) {
     for (const Stmt *Child : childrenOf(Parent))
@@ -120,7 +129,9 @@ private:
 };
 
 Index::Index(ASTContext &Context) {
-  Builder(*this, Context.getSourceManager()).TraverseDecl(Context.getTranslationUnitDecl());
+  Builder Visitor(*this, Context.getSourceManager());
+  for (const Decl *Each : parsedDeclarations(Context))
+    Visitor.TraverseDecl(Each);
 }
 
 template <class Map, class Key> static auto entriesAt(const Map &Entries, const Key &At) {

@@ -1,68 +1,105 @@
+#include "Forms.h"
+#include "Gaps.h"
 #include "Pause.h"
+#include "Prelude.h"
 
-#include "warpfit/Frontend/Dialect.h"
-#include "warpfit/Frontend/Unit.h"
+#include "warpfit/Nvcc/Invocation.h"
+#include "warpfit/Support/TimeTrace.h"
 
-#include "clang/AST/Attr.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/Tooling/Tooling.h"
 #include "llvm/IR/LLVMContext.h"
-#include "llvm/Support/VirtualFileSystem.h"
 
 namespace warpfit {
 namespace {
 
 using namespace clang;
 
-class Messages : public TextDiagnosticPrinter {
-public:
-  Messages(llvm::raw_ostream &Out, DiagnosticOptions &Options, Disguises &Files)
-      : TextDiagnosticPrinter(Out, Options), Files(Files) {}
+constexpr unsigned PrintedErrors = 10;
 
-  void HandleDiagnostic(DiagnosticsEngine::Level Level, const Diagnostic &Info) override {
-    TextDiagnosticPrinter::HandleDiagnostic(Level, Info);
-    Files.note(Info);
-    if (Level >= DiagnosticsEngine::Error && FirstError.empty()) {
-      SmallString<128> Text;
-      Info.FormatDiagnostic(Text);
-      FirstError = Text.str();
-      if (Info.hasSourceManager() && Info.getLocation().isValid())
-        FirstPlace = locate(Info.getSourceManager(), Info.getLocation());
-    }
-  }
-
-  std::string FirstError;
-  Location FirstPlace;
-
-private:
-  Disguises &Files;
+/// What the parses of one text have learned, and what they are for.
+struct Attempts {
+  Compilation Job;
+  Disguises Files;
+  Pause Paused;
+  llvm::function_ref<void(const Unit &)> Use;
+  Gaps Faulty;
+  std::optional<Prelude> Precompiled;
+  bool HasNewGaps = false;
 };
 
-/// The libraries' host code is most of a parse, and no kernel can call it. The runtime's stays, since
-/// it instantiates the generated kernels.
-class HostLibrarySkipper : public ASTConsumer {
+class Messages : public TextDiagnosticPrinter {
 public:
+  Messages(llvm::raw_ostream &Out, DiagnosticOptions &Options, Attempts &Shared)
+      : TextDiagnosticPrinter(Out, Options), Shared(Shared) {}
+
+  void HandleDiagnostic(DiagnosticsEngine::Level Level, const Diagnostic &Info) override {
+    disguiseForm(Info, Shared.Files);
+    Shared.Faulty.note(Level, Info);
+    if (Shared.Faulty.excusesErrors())
+      return;
+    if (Level >= DiagnosticsEngine::Error && Errors++ == 0) {
+      SmallString<128> Text;
+      Info.FormatDiagnostic(Text);
+      First.Text = Text.str();
+      if (Info.hasSourceManager() && Info.getLocation().isValid())
+        First.Where = locate(Info.getSourceManager(), Info.getLocation());
+    }
+    if (Errors <= PrintedErrors)
+      TextDiagnosticPrinter::HandleDiagnostic(Level, Info);
+  }
+
+  Notice First;
+
+private:
+  Attempts &Shared;
+  unsigned Errors = 0;
+};
+
+/// Decides which bodies are parsed, and which errors stop the generation of code.
+class Supervisor : public ASTConsumer {
+public:
+  Supervisor(const Attempts &Shared, DiagnosticsEngine &Diagnostics)
+      : Shared(Shared), Diagnostics(Diagnostics) {}
+
   bool shouldSkipFunctionBody(Decl *Declared) override {
     const FunctionDecl *Function = Declared->getAsFunction();
-    return Function && !Function->hasAttr<CUDADeviceAttr>() &&
-           !Function->hasAttr<CUDAGlobalAttr>() && !belongsToRuntime(*Function) &&
-           Function->getASTContext().getSourceManager().isInSystemHeader(Function->getLocation());
+    return isHostLibraryCode(*Declared) || (Function && Shared.Faulty.skips(*Function));
   }
+
+  bool HandleTopLevelDecl(DeclGroupRef /*Group*/) override {
+    excuse();
+    return true;
+  }
+  void HandleInterestingDecl(DeclGroupRef /*Group*/) override { excuse(); }
+  void HandleInlineFunctionDefinition(FunctionDecl * /*Function*/) override { excuse(); }
+  void HandleCXXStaticMemberVarInstantiation(VarDecl * /*Variable*/) override { excuse(); }
+  void HandleTagDeclDefinition(TagDecl * /*Type*/) override { excuse(); }
+  void HandleTranslationUnit(ASTContext & /*Context*/) override { excuse(); }
+
+private:
+  void excuse() {
+    if (Diagnostics.hasErrorOccurred() && Shared.Faulty.excusesErrors())
+      Diagnostics.Reset(/*soft=*/true);
+  }
+
+  const Attempts &Shared;
+  DiagnosticsEngine &Diagnostics;
 };
 
 /// Generates IR while it parses, then hands both over.
 class ParseAction : public ASTFrontendAction {
 public:
-  ParseAction(const Compilation &Job, Disguises &Files, Pause &Paused,
-              llvm::function_ref<void(const Unit &)> Use)
-      : Job(Job), Files(Files), Paused(Paused), Use(Use) {}
+  explicit ParseAction(Attempts &Shared) : Shared(Shared) {}
 
 protected:
   bool BeginInvocation(CompilerInstance &Compiler) override {
-    Files.remap(Compiler.getPreprocessorOpts());
+    Shared.Files.remap(Compiler.getPreprocessorOpts());
+    if (Shared.Precompiled)
+      Prelude::useIn(Compiler.getInvocation());
     Compiler.getCodeGenOpts().setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
     // With the root as the compilation folder, no path in the IR is cut into two parts.
     Compiler.getCodeGenOpts().DebugCompilationDir = "/";
@@ -77,76 +114,105 @@ protected:
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef Name) override {
-    hideUsersMacros(Compiler.getPreprocessor());
     recordInto(Log, Compiler.getPreprocessor());
-    pauseAfterIncludes(Compiler.getPreprocessor(), Files, Paused);
+    pauseAfterIncludes(Compiler.getPreprocessor(), Shared.Files, Shared.Paused);
     std::unique_ptr<CodeGenerator> Created = CreateLLVMCodeGen(Compiler, Name, IRContext);
     Generator = Created.get();
-    std::vector<std::unique_ptr<ASTConsumer>> Consumers;
-    Consumers.push_back(std::move(Created));
-    Consumers.push_back(std::make_unique<HostLibrarySkipper>());
-    return std::make_unique<MultiplexConsumer>(std::move(Consumers));
+    std::vector<std::unique_ptr<ASTConsumer>> All;
+    All.push_back(std::make_unique<Supervisor>(Shared, Compiler.getDiagnostics()));
+    All.push_back(watchDeclarations(Shared.Files));
+    All.push_back(std::move(Created));
+    return std::make_unique<MultiplexConsumer>(std::move(All));
   }
 
   void ExecuteAction() override {
-    ASTFrontendAction::ExecuteAction();
-    Files.reveal();
     CompilerInstance &Compiler = getCompilerInstance();
-    if (!Compiler.getDiagnostics().hasErrorOccurred())
-      Use(Unit(Job, Compiler.getASTContext(), Compiler.getPreprocessor(), Log, *Generator));
+    Preprocessor &Lexing = Compiler.getPreprocessor();
+    if (!Shared.Precompiled)
+      hideUsersMacros(Lexing);
+    Lexing.setPredefines(Shared.Files.macros() + Lexing.getPredefines());
+    {
+      TimedStep Step("Parse", Shared.Job.architecture().name());
+      ASTFrontendAction::ExecuteAction();
+    }
+    Shared.Files.reveal();
+    if (Shared.Files.foundMore())
+      return;
+    if (Compiler.getDiagnostics().hasErrorOccurred()) {
+      Shared.HasNewGaps = Shared.Faulty.learn(Compiler.getASTContext());
+      return;
+    }
+    Log.Gaps = Shared.Faulty.in(Compiler.getSourceManager());
+    llvm::append_range(Log.Skipped, llvm::map_range(Log.Gaps, std::mem_fn(&Gap::Body)));
+    Shared.Use(Unit(Shared.Job, Compiler.getASTContext(), Lexing, Log, *Generator));
   }
 
 private:
-  const Compilation &Job;
-  Disguises &Files;
-  Pause &Paused;
-  llvm::function_ref<void(const Unit &)> Use;
+  Attempts &Shared;
   llvm::LLVMContext IRContext;
   PreprocessorLog Log;
   CodeGenerator *Generator = nullptr;
 };
 
 /// Clang's driver refuses a source that is not on disk, before it knows of remapped files.
-IntrusiveRefCntPtr<llvm::vfs::FileSystem> withNewFiles(const Compilation &Job) {
+IntrusiveRefCntPtr<llvm::vfs::FileSystem> withNewFiles(const Attempts &Shared) {
   auto Both =
       llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   auto New = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  for (const std::string &Path : llvm::make_first_range(Job.Unsaved))
+  for (const std::string &Path : llvm::make_first_range(Shared.Job.Unsaved))
     if (!Both->exists(Path))
       New->addFile(Path, 0, llvm::MemoryBuffer::getMemBuffer(""));
+  if (Shared.Precompiled)
+    Shared.Precompiled->addTo(*New);
   Both->pushOverlay(New);
   return Both;
+}
+
+/// Returns the first error, and prints them all.
+Notice parseOnce(Attempts &Shared, llvm::raw_ostream &Out) {
+  ClangCommands Commands(Shared.Job, Shared.Files.options());
+  Shared.Precompiled = Prelude::find(Commands);
+  Shared.Faulty.beginParse();
+  Shared.HasNewGaps = false;
+  DiagnosticOptions Options;
+  Messages Printer(Out, Options, Shared);
+  auto Manager = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), withNewFiles(Shared));
+  tooling::ToolInvocation Invocation(Commands.Source, std::make_unique<ParseAction>(Shared),
+                                     Manager.get());
+  Invocation.setDiagnosticConsumer(&Printer);
+  Invocation.run();
+  return Printer.First;
 }
 
 } // namespace
 
 char ParseError::ID;
 
-llvm::Error parse(const Compilation &Job, const FileContents &Replaced,
+llvm::Error parse(Compilation Job, const FileContents &Replaced,
                   llvm::function_ref<llvm::Error(const Unit &)> Use, Pause Paused) {
   std::optional<llvm::Error> Outcome;
   auto Deliver = [&](const Unit &Parsed) { Outcome.emplace(Use(Parsed)); };
-
-  Disguises Files(Replaced);
-  for (const auto &[Path, Text] : Job.Unsaved)
+  Attempts Shared{std::move(Job), Disguises(Replaced), std::move(Paused), Deliver};
+  for (const auto &[Path, Text] : Shared.Job.Unsaved)
     if (!Replaced.contains(Path))
-      Files.retype(Path, Text + std::string(Path == Paused.Path ? RoomToType : 0, ' '));
+      Shared.Files.retype(Path,
+                          Text + std::string(Path == Shared.Paused.Path ? RoomToType : 0, ' '));
   while (true) {
     std::string AllErrors;
     llvm::raw_string_ostream Out(AllErrors);
-    DiagnosticOptions Options;
-    Messages Printer(Out, Options, Files);
-    auto Manager = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), withNewFiles(Job));
-    tooling::ToolInvocation Invocation(clangCommand(Job),
-                                       std::make_unique<ParseAction>(Job, Files, Paused, Deliver),
-                                       Manager.get());
-    Invocation.setDiagnosticConsumer(&Printer);
-    Invocation.run();
+    Notice First = parseOnce(Shared, Out);
     if (Outcome)
       return std::move(*Outcome);
-    if (!Files.foundMore())
-      return llvm::make_error<ParseError>(Printer.FirstError, Printer.FirstPlace,
-                                          StringRef(AllErrors).rtrim().str());
+    if (Shared.Files.foundMore())
+      continue;
+    bool &Compiles = Shared.Job.IsKnownToCompile;
+    // Rewritten text has to parse as well as its original did.
+    if (!Compiles && Replaced.empty())
+      if (llvm::Error Failure =
+              isAcceptedByNvcc(Shared.Job, Shared.Files.real()).moveInto(Compiles))
+        return Failure;
+    if (!Compiles || !Shared.HasNewGaps)
+      return llvm::make_error<ParseError>(First, StringRef(AllErrors).rtrim().str(), Compiles);
   }
 }
 

@@ -40,7 +40,7 @@ public:
   Pauser(Preprocessor &Lexing, Disguises &Files, Pause &Paused)
       : Lexing(Lexing), Sources(Lexing.getSourceManager()), Files(Files), Paused(Paused),
         Edited(Lexing.getFileManager().getOptionalFileRef(Paused.Path)),
-        Threshold(lastEarlyInclude(Files.real(Paused.Path), Lexing.getLangOpts())) {}
+        Threshold(lastEarlyInclude(Files.real().at(Paused.Path), Lexing.getLangOpts())) {}
 
   void FileChanged(SourceLocation At, FileChangeReason Why, SrcMgr::CharacteristicKind /*Kind*/,
                    FileID /*Previous*/) override {
@@ -62,7 +62,7 @@ private:
     if (!Paused.Resume || !Reading || Reading->getFileEntry() != Edited ||
         Reading->getCurrentBufferOffset() < Threshold || Lexing.getDiagnostics().hasErrorOccurred())
       return;
-    StringRef Old = Files.real(Paused.Path);
+    StringRef Old = Files.real().at(Paused.Path);
     std::string Text = std::exchange(Paused.Resume, {})([&](StringRef New) {
       return New.size() <= Old.size() && !hasChangedFile(Sources) &&
              New.starts_with(Old.take_front(Reading->getCurrentBufferOffset()));

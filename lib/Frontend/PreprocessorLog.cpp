@@ -29,10 +29,10 @@ public:
   }
 
   bool HandleComment(Preprocessor &Lexing, SourceRange Comment) override {
+    if (Sources.isInSystemHeader(Comment.getBegin()))
+      return false;
     StringRef Text =
         Lexer::getSourceText(CharSourceRange::getCharRange(Comment), Sources, Lexing.getLangOpts());
-    if (!Text.contains_insensitive("warpfit") || Sources.isInSystemHeader(Comment.getBegin()))
-      return false;
     llvm::Expected<std::optional<Annotation>> Parsed = parseAnnotation(Text);
     DiagnosticsEngine &Diagnostics = Lexing.getDiagnostics();
     if (!Parsed)
@@ -40,7 +40,8 @@ public:
                          Diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "%0"))
           << llvm::toString(Parsed.takeError());
     else if (const std::optional<Annotation> &Found = *Parsed)
-      Log.Annotations.emplace(targetOf(Comment, Lexing.getLangOpts()), *Found);
+      Log.Annotations.emplace(targetOf(Comment, Lexing.getLangOpts()),
+                              PlacedAnnotation{*Found, Comment.getBegin()});
     return false;
   }
 

@@ -3,6 +3,7 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/GlobalDecl.h"
 #include "clang/AST/Mangle.h"
+#include "llvm/IR/InstIterator.h"
 
 namespace warpfit {
 
@@ -40,6 +41,32 @@ std::string Unit::symbolOf(const VarDecl &Variable) const {
   return Generator.GetMangledName(&Variable).str();
 }
 
+const Gap *Unit::gapReachedBy(StringRef Symbol) const {
+  llvm::SetVector<const llvm::User *> Reached;
+  if (const llvm::Function *Root = Log.Gaps.empty() ? nullptr : module().getFunction(Symbol))
+    Reached.insert(Root);
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    auto Follow = [&](const llvm::User &Each) {
+      for (const llvm::Value *Operand : Each.operands())
+        if (const auto *Named = dyn_cast<llvm::Constant>(Operand))
+          Reached.insert(Named);
+    };
+    const auto *Function = dyn_cast<llvm::Function>(Reached[Next]);
+    if (!Function) {
+      Follow(*Reached[Next]);
+      continue;
+    }
+    llvm::for_each(llvm::instructions(*Function), Follow);
+    if (const auto *Declared =
+            dyn_cast_or_null<FunctionDecl>(Generator.GetDeclForMangledName(Function->getName())))
+      for (const FunctionDecl *Each : writtenFormOf(*Declared).redecls())
+        if (auto Own = std::ranges::find(Log.Gaps, locate(Each->getLocation()), &Gap::Name);
+            Own != Log.Gaps.end())
+          return &*Own;
+  }
+  return nullptr;
+}
+
 Location locate(const SourceManager &Sources, SourceLocation At) {
   PresumedLoc Found = Sources.getPresumedLoc(Sources.getFileLoc(At));
   if (Found.isInvalid())
@@ -56,7 +83,7 @@ std::vector<const Annotation *> Unit::annotationsOn(SourceRange Range) const {
   auto Last = LineOf(Range.getEnd());
   for (auto Each = Log.Annotations.lower_bound(LineOf(Range.getBegin()));
        Each != Log.Annotations.end() && Each->first <= Last; ++Each)
-    Found.push_back(&Each->second);
+    Found.push_back(&Each->second.Says);
   return Found;
 }
 
@@ -67,10 +94,20 @@ std::vector<const Annotation *> Unit::annotationsOn(const DeclaratorDecl &Declar
   std::vector<const Annotation *> Found;
   for (const FunctionDecl *Each : writtenFormOf(*Function).redecls()) {
     const Decl *Outermost = Each->getDescribedFunctionTemplate();
-    SourceLocation End =
-        Each->doesThisDeclarationHaveABody() ? Each->getBody()->getBeginLoc() : Each->getEndLoc();
+    SourceLocation End = Each->doesThisDeclarationHaveABody() && Each->getBody()
+                             ? Each->getBody()->getBeginLoc()
+                             : Each->getEndLoc();
     llvm::append_range(Found, annotationsOn({(Outermost ? Outermost : Each)->getBeginLoc(), End}));
   }
+  return Found;
+}
+
+std::vector<const Annotation *> Unit::annotationsOn(const Location &Line) const {
+  std::vector<const Annotation *> Found;
+  for (const auto &[Target, Each] : Log.Annotations)
+    if (Location Own = locate(sources().translateLineCol(Target.first, Target.second, 1));
+        Own.Line == Line.Line && Own.File == Line.File)
+      Found.push_back(&Each.Says);
   return Found;
 }
 

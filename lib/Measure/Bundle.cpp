@@ -107,7 +107,7 @@ llvm::Expected<std::vector<Experiment>> findExperiments(Request &Analysis, unsig
     llvm::Expected<Outcome> Result = analyze(Analysis);
     if (!Result)
       return Result.takeError();
-    useRealPaths(Result->Findings);
+    useRealPaths(*Result);
     std::vector<Experiment> Experiments = experimentsFor(Result->Findings, MaxBuilds);
     for (const Experiment &Tried : Experiments)
       for (const Declaration &Each : Tried.Declarations)

@@ -34,7 +34,8 @@ AnalysisEnding ChildAnalysis::run(const ScratchFolder &Scratch) const {
   // A parse error follows a line that only announces it.
   auto [First, Rest] = Report.split('\n');
   Report.consume_front("warpfit: error: ");
-  return {firstErrorIn(Rest.contains("error") ? Rest : First), Report.str()};
+  std::string Verdict = First.ends_with("cannot parse it") ? "warpfit cannot parse it: " : "";
+  return {Verdict + firstErrorIn(Rest.contains("error") ? Rest : First), Report.str()};
 }
 
 } // namespace warpfit

@@ -51,6 +51,20 @@ constexpr StringRef ForwardingOptions[] = {"Xcompiler",     "compiler-options", 
                                            "ptxas-options", "Xlinker",          "linker-options",
                                            "Xcudafe",       "Xnvlink",          "Xfatbin"};
 
+/// With these nvcc compiles nothing.
+constexpr StringRef IdleSwitches[] = {"E",
+                                      "preprocess",
+                                      "M",
+                                      "MM",
+                                      "generate-dependencies",
+                                      "generate-nonsystem-dependencies",
+                                      "V",
+                                      "version",
+                                      "h",
+                                      "help",
+                                      "clean",
+                                      "clean-targets"};
+
 /// Options whose value is a file that is no input.
 constexpr StringRef FileOptions[] = {"include",         "pre-include", "ccbin",
                                      "compiler-bindir", "D",           "I"};
@@ -107,6 +121,9 @@ llvm::Error readListing(const Listing &Listed, Compilation &Result) {
   std::map<StringRef, const NvccStep *> Preprocessors;
   std::map<StringRef, size_t> TargetByPtx;
   for (const NvccStep &Each : Listed.Steps) {
+    if (Each.has("-E") || Each.runs("cicc") || Each.runs("ptxas"))
+      llvm::copy_if(Each.Words, std::back_inserter(Result.Steps),
+                    [](StringRef Word) { return !Word.contains("tmpxft_"); });
     if (unsigned Gnu = Each.numberOf("--gnu_version="))
       Result.GnuVersion = llvm::formatv("{0}.{1}.{2}", Gnu / 10000, Gnu / 100 % 100, Gnu % 100);
     if (Each.has("-E")) {
@@ -134,6 +151,38 @@ llvm::Error readListing(const Listing &Listed, Compilation &Result) {
     return llvm::createStringError("with these flags nvcc compiles no device code");
   std::ranges::sort(Result.Targets, {}, &DeviceTarget::Virtual);
   return llvm::Error::success();
+}
+
+struct SortedWords {
+  Words Flags, Inputs;
+  bool AreAllCuda = false;
+  bool Compiles = true;
+};
+
+SortedWords sortWords(llvm::ArrayRef<std::string> Given) {
+  const Words Arguments = withOptionFiles(Given);
+  SortedWords Sorted;
+  for (size_t At = 0; At < Arguments.size(); ++At) {
+    StringRef Word = Arguments[At];
+    StringRef Name = Word.starts_with("-") ? Word.ltrim('-').split('=').first : "";
+    bool ValueFollows = !Word.contains('=') && At + 1 < Arguments.size();
+    Sorted.Compiles &= !llvm::is_contained(IdleSwitches, Name);
+    if (llvm::is_contained(OutputOptions, Name)) {
+      StringRef Value = ValueFollows ? StringRef(Arguments[++At]) : Word.split('=').second;
+      Sorted.AreAllCuda |= Name == "x" && Value == "cu";
+    } else if (Name == "dc" || Name == "device-c") {
+      Sorted.Flags.emplace_back("-rdc=true");
+    } else if (Name.empty() &&
+               llvm::is_contained(InputExtensions, llvm::sys::path::extension(Word))) {
+      Sorted.Inputs.push_back(Word.str());
+    } else if (!llvm::is_contained(OutputSwitches, Name)) {
+      Sorted.Flags.push_back(Word.str());
+      if (ValueFollows &&
+          (llvm::is_contained(ForwardingOptions, Name) || llvm::is_contained(FileOptions, Name)))
+        Sorted.Flags.push_back(Arguments[++At]);
+    }
+  }
+  return Sorted;
 }
 
 } // namespace
@@ -171,27 +220,14 @@ Words withOptionFiles(llvm::ArrayRef<std::string> Arguments) {
   return All;
 }
 
-Words compileFlagsOf(llvm::ArrayRef<std::string> Given) {
-  const Words Arguments = withOptionFiles(Given);
-  Words Kept;
-  for (size_t At = 0; At < Arguments.size(); ++At) {
-    StringRef Word = Arguments[At];
-    StringRef Name = Word.starts_with("-") ? Word.ltrim('-').split('=').first : "";
-    bool ValueFollows = !Word.contains('=') && At + 1 < Arguments.size();
-    bool IsInput =
-        Name.empty() && llvm::is_contained(InputExtensions, llvm::sys::path::extension(Word));
-    if (llvm::is_contained(OutputOptions, Name)) {
-      At += ValueFollows ? 1 : 0;
-    } else if (Name == "dc" || Name == "device-c") {
-      Kept.emplace_back("-rdc=true");
-    } else if (!IsInput && !llvm::is_contained(OutputSwitches, Name)) {
-      Kept.push_back(Word.str());
-      if (ValueFollows &&
-          (llvm::is_contained(ForwardingOptions, Name) || llvm::is_contained(FileOptions, Name)))
-        Kept.push_back(Arguments[++At]);
-    }
-  }
-  return Kept;
+Words compileFlagsOf(llvm::ArrayRef<std::string> Given) { return sortWords(Given).Flags; }
+
+Words compiledSourcesOf(llvm::ArrayRef<std::string> Given) {
+  SortedWords Sorted = sortWords(Given);
+  llvm::erase_if(Sorted.Inputs, [&](StringRef Each) {
+    return !Sorted.Compiles || !(Each.ends_with(".cu") || Sorted.AreAllCuda);
+  });
+  return Sorted.Inputs;
 }
 
 std::string findNvcc(StringRef Given) {
@@ -229,7 +265,7 @@ llvm::Expected<Compilation> resolveCompilation(StringRef Source,
   llvm::append_range(Command, Result.Flags);
   // The listing is shell text, so it gets a name that needs no quoting.
   Command.insert(Command.end(), {"-x", "cu", "-c", "source.cu"});
-  llvm::Expected<ProcessResult> Run = runProcess(Command);
+  llvm::Expected<ProcessResult> Run = runProcess(Command, {oneThread()});
   if (!Run)
     return Run.takeError();
   if (Run->ExitCode != 0)

@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/StringSaver.h"
 
 namespace warpfit {
@@ -57,13 +58,19 @@ std::string Listing::toolkit() const {
   return "";
 }
 
-std::set<std::string> includedFiles(StringRef Preprocessed) {
+std::set<std::string> includedFiles(StringRef Preprocessed, bool WithSystem) {
   std::set<std::string> Files;
   // A line marker ends in 1 where a file begins, and has a 3 after that for a system header.
   for (StringRef Line : llvm::split(Preprocessed, '\n'))
-    if (Line.consume_front("# 1 ") && Line.ends_with("\" 1"))
+    if (Line.consume_front("# 1 ") &&
+        (Line.ends_with("\" 1") || (WithSystem && Line.contains("\" 1 3"))))
       Files.insert(wordsOf(Line).front());
   return Files;
+}
+
+std::string oneThread() {
+  return "NVCC_APPEND_FLAGS=" + llvm::sys::Process::GetEnv("NVCC_APPEND_FLAGS").value_or("") +
+         " -t 1";
 }
 
 std::string firstErrorIn(StringRef Output) {

@@ -3,7 +3,9 @@
 #include "HeaderCopies.h"
 
 #include "warpfit/Edit/PassInput.h"
+#include "warpfit/Frontend/Notices.h"
 #include "warpfit/Support/Files.h"
+#include "warpfit/Support/TimeTrace.h"
 #include "warpfit/Vet/Vetter.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -103,6 +105,7 @@ public:
       if (!isOn(Each))
         continue;
       Vet.beginPass();
+      TimedStep Step("Pass", Each->Name);
       if (llvm::Error Failure = Each->Run(Input, Found))
         return Failure;
       for (Finding &Own : Found.Findings)
@@ -129,7 +132,7 @@ private:
     return {Parsed,
             [&](const Kernel &Each) {
               return !Each.IsGenerated && (Only.empty() || matches(Only, Parsed, Each)) &&
-                     !matches(Skip, Parsed, Each);
+                     !matches(Skip, Parsed, Each) && !Parsed.gapReachedBy(Each.Symbol);
             },
             [&](llvm::StringRef Path) {
               return !llvm::is_contained(Wanted.Frozen, Path) && (!Copies || Copies->canCopy(Path));
@@ -214,8 +217,11 @@ llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
   };
   llvm::sort(Found.Findings,
              [&](const Finding &A, const Finding &B) { return Order(A) < Order(B); });
-  return Outcome{std::move(Found.Findings), std::move(Files), deviceFilesOf(Parsed),
-                 inputsOf(Parsed), std::move(Read)};
+  return Outcome{{std::move(Found.Findings), noticesOn(Parsed)},
+                 std::move(Files),
+                 deviceFilesOf(Parsed),
+                 inputsOf(Parsed),
+                 std::move(Read)};
 }
 
 llvm::Expected<Outcome> analyzeSource(const Request &Wanted) {

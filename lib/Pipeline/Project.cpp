@@ -31,11 +31,11 @@ struct Member {
 
 llvm::Error readOutcome(const Overlay &From, Member &Own) {
   std::string Files;
-  if (llvm::Error Failure = llvm::joinErrors(
-          llvm::joinErrors(
-              readFindings(From.findingsFile(), allPasses()).moveInto(Own.Result.Findings),
-              From.read().moveInto(Own.Result.Files)),
-          readFile(From.file(DeviceFilesName)).moveInto(Files)))
+  if (llvm::Error Failure =
+          llvm::joinErrors(llvm::joinErrors(readReport(From.findingsFile(), allPasses())
+                                                .moveInto(static_cast<Report &>(Own.Result)),
+                                            From.read().moveInto(Own.Result.Files)),
+                           readFile(From.file(DeviceFilesName)).moveInto(Files)))
     return Failure;
   if (llvm::Error Failure = Fingerprints::read(From.fingerprintsFile()).moveInto(Own.Result.Read))
     return Failure;
@@ -152,7 +152,7 @@ ProjectOutcome analyzeProject(llvm::ArrayRef<CompileCommand> Commands,
   ProjectOutcome All;
   for (Member &Each : Members) {
     All.Sources += Each.Command->IsAnalyzed ? 1 : 0;
-    llvm::append_range(All.Findings, Each.Result.Findings);
+    All.add(Each.Result);
     All.Files.merge(Each.Result.Files);
     All.Read.add(Each.Result.Read);
     if (!Each.Error.empty())
@@ -163,11 +163,11 @@ ProjectOutcome analyzeProject(llvm::ArrayRef<CompileCommand> Commands,
 
 llvm::Error writeOverlay(const Outcome &Result, const std::string &Root,
                          const std::string &Source) {
-  std::vector<Finding> Findings = Result.Findings;
-  useRealPaths(Findings);
+  Report Said = Result;
+  useRealPaths(Said);
   std::string Json;
   llvm::raw_string_ostream Out(Json);
-  printJson(Findings, Out);
+  printJson(Said, Out);
 
   Overlay To(Root, Source);
   if (llvm::Error Failure = To.write(Result.Files))
@@ -177,6 +177,9 @@ llvm::Error writeOverlay(const Outcome &Result, const std::string &Root,
     if (Each.IsOutgrown)
       Notices.insert(llvm::formatv("warpfit: {0}:{1}: {2}\n", Each.Where.File, Each.Where.Line,
                                    outgrownRemarkOn(Each).Text));
+  for (const Notice &Each : Result.Notices)
+    if (Each.Is == Notice::Kind::Warning)
+      Notices.insert("warpfit: " + Each.place() + ": " + Each.Text + "\n");
   if (llvm::Error Failure = llvm::joinErrors(Result.Read.write(To.fingerprintsFile()),
                                              writeFile(To.noticesFile(), llvm::join(Notices, ""))))
     return Failure;

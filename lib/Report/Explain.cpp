@@ -97,7 +97,7 @@ llvm::Error printExplanations(llvm::ArrayRef<Finding> Findings, const Location &
     if (Found.Outcome == Status::Clean)
       Out << llvm::formatv("{0}:{1}:{2}: '{3}' in '{4}' {5}\n", Found.Where.File, Found.Where.Line,
                            Found.Where.Column, Found.Name, Found.Kernel, Found.FoundBy->Health);
-    printText(Found, Out);
+    printText({{Found}}, Out);
     if (llvm::StringRef Caveat = Found.Details->caveat(); !Caveat.empty())
       Out << Caveat << '\n';
     printAccesses(Found, At, Out);

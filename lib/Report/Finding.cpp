@@ -23,10 +23,23 @@ bool Focus::contains(const Location &Where) const {
   return llvm::is_contained(Places, Location{realPath(Where.File), Where.Line, Where.Column});
 }
 
-void useRealPaths(std::vector<Finding> &Findings) {
+void Report::add(const Report &Further) {
+  llvm::append_range(Findings, Further.Findings);
+  llvm::append_range(Notices, Further.Notices);
+}
+
+void Report::changePlaces(llvm::function_ref<void(Location &)> Change) {
   for (Finding &Each : Findings)
-    Each.changePlaces(
-        [](Location &Where) { Where.File = Where.isKnown() ? realPath(Where.File) : ""; });
+    Each.changePlaces(Change);
+  for (Notice &Each : Notices)
+    Change(Each.Where);
+}
+
+void useRealPaths(Report &All) {
+  All.changePlaces([](Location &Where) {
+    if (!Where.File.empty())
+      Where.File = realPath(Where.File);
+  });
 }
 
 } // namespace warpfit

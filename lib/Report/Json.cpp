@@ -40,14 +40,16 @@ llvm::StringRef nameOf(Status Outcome) {
   llvm_unreachable("every status has a name");
 }
 
-void printJson(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out) {
+void printJson(const Report &All, llvm::raw_ostream &Out) {
   llvm::json::OStream Json(Out, 2);
   Json.object([&] {
     Json.attribute("version", FormatVersion);
     Json.attributeArray("findings", [&] {
-      for (const Finding &Found : Findings)
+      for (const Finding &Found : All.Findings)
         Json.object([&] { writeFinding(Found, Json); });
     });
+    if (!All.Notices.empty())
+      Json.attribute("notices", All.Notices);
   });
   Out << '\n';
 }

@@ -57,7 +57,7 @@ static bool fromJSON(const Value &Json, MeasuredSite &Read, Path At) {
          Fields.mapOptional("trials", Read.Trials);
 }
 
-static bool readReport(const Value &Json, PassList Passes, std::vector<Finding> &Read, Path At) {
+static bool readWhole(const Value &Json, PassList Passes, Report &Read, Path At) {
   ObjectMapper Fields(Json, At);
   int Version = 0;
   if (!Fields || !Fields.map("version", Version))
@@ -72,9 +72,11 @@ static bool readReport(const Value &Json, PassList Passes, std::vector<Finding> 
     List.report("expected array");
     return false;
   }
-  return llvm::all_of(llvm::enumerate(*Items), [&](const auto &Each) {
-    return readFinding(Each.value(), Passes, Read.emplace_back(), List.index(Each.index()));
-  });
+  return Fields.mapOptional("notices", Read.Notices) &&
+         llvm::all_of(llvm::enumerate(*Items), [&](const auto &Each) {
+           return readFinding(Each.value(), Passes, Read.Findings.emplace_back(),
+                              List.index(Each.index()));
+         });
 }
 
 static llvm::Error parseWith(llvm::StringRef Text,
@@ -97,16 +99,16 @@ template <class Parser> static auto parseFile(const std::string &File, Parser Pa
   return Items ? std::move(Items) : Result(llvm::createFileError(File, Items.takeError()));
 }
 
-llvm::Expected<std::vector<Finding>> parseFindings(llvm::StringRef Json, PassList Passes) {
-  std::vector<Finding> Read;
+llvm::Expected<Report> parseReport(llvm::StringRef Json, PassList Passes) {
+  Report Read;
   if (llvm::Error Failure = parseWith(
-          Json, [&](const Value &Whole, Path At) { return readReport(Whole, Passes, Read, At); }))
+          Json, [&](const Value &Whole, Path At) { return readWhole(Whole, Passes, Read, At); }))
     return Failure;
   return Read;
 }
 
-llvm::Expected<std::vector<Finding>> readFindings(const std::string &File, PassList Passes) {
-  return parseFile(File, [&](llvm::StringRef Json) { return parseFindings(Json, Passes); });
+llvm::Expected<Report> readReport(const std::string &File, PassList Passes) {
+  return parseFile(File, [&](llvm::StringRef Json) { return parseReport(Json, Passes); });
 }
 
 llvm::Expected<std::vector<MeasuredSite>> readMeasurements(const std::string &File) {

@@ -11,13 +11,22 @@ namespace warpfit {
 
 constexpr size_t ListedFindings = 10;
 
+static void makeRelative(Location &Where) {
+  static const std::string Here = realPath(".") + "/";
+  if (Where.File.starts_with(Here))
+    Where.File.erase(0, Here.size());
+}
+
+void merge(Report &All) {
+  All.changePlaces(makeRelative);
+  llvm::sort(All.Notices);
+  All.Notices.erase(llvm::unique(All.Notices), All.Notices.end());
+  mergeFindings(All.Findings);
+}
+
 void mergeFindings(std::vector<Finding> &Findings) {
-  std::string Here = realPath(".") + "/";
   for (Finding &Each : Findings)
-    Each.changePlaces([&](Location &Where) {
-      if (Where.File.starts_with(Here))
-        Where.File.erase(0, Here.size());
-    });
+    Each.changePlaces(makeRelative);
   auto Identity = [](const Finding &Each) {
     return std::tie(Each.Where.File, Each.Where.Line, Each.Where.Column, Each.Kernel, Each.Name,
                     Each.FoundBy->Name, Each.Outcome);

@@ -25,8 +25,12 @@ std::vector<Remark> remarksOn(const Finding &Found) {
   return All;
 }
 
-void printText(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out) {
-  for (const Finding &Found : Findings) {
+void printText(const Report &All, llvm::raw_ostream &Out) {
+  for (const Notice &Each : All.Notices)
+    (Each.Is == Notice::Kind::Note ? llvm::WithColor::note(Out, Each.place())
+                                   : llvm::WithColor::warning(Out, Each.place()))
+        << Each.Text << '\n';
+  for (const Finding &Found : All.Findings) {
     auto PlaceOf = [](const Location &Where) -> std::string {
       return llvm::formatv("{0}:{1}:{2}", Where.File, Where.Line, Where.Column);
     };

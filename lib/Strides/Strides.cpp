@@ -30,6 +30,11 @@ std::optional<Refusal> obstacleTo(const PassInput &Input, llvm::ArrayRef<const K
   for (const Family::Member &Own : Kernels.Members) {
     if (Own.Traced.Launches.empty())
       return Because(Reason::StepLimit);
+    // A new order moves every access of the kernel.
+    Locator Locate(Input.Parsed);
+    for (const auto &[Made, Counted] : Own.Plain.Sites)
+      if (Counted.isUncoalesced() && Input.Parsed.annotation<OffAnnotation>(Locate(*Made.first)))
+        return Refusal{Reason::Off, quoted(Declared), Locate(*Made.first)};
   }
   return std::nullopt;
 }

@@ -66,6 +66,36 @@ void releaseSignals() {
 
 bool isInterrupted() { return Interruption != 0; }
 
+llvm::Error continueInChild() {
+  holdSignals();
+  llvm::Expected<ScratchFolder> Scratch = ScratchFolder::create();
+  pid_t Copy = Scratch ? fork() : -1;
+  if (Copy <= 0) {
+    llvm::Error Failure = Scratch ? llvm::Error::success() : Scratch.takeError();
+    if (!Failure && Copy < 0)
+      Failure = llvm::errorCodeToError(llvm::errnoAsErrorCode());
+    if (Copy == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      setenv("TMPDIR", Scratch->release().c_str(), 1);
+    }
+    releaseSignals();
+    HoldsSignals = false;
+    return Failure;
+  }
+
+  int Status = 0;
+  while (waitpid(Copy, &Status, WNOHANG) == 0)
+    if (int Signal = sigwaitinfo(&Held, nullptr); Signal > 0 && Signal != SIGCHLD)
+      kill(Copy, Signal);
+  Scratch->remove();
+  if (WIFSIGNALED(Status)) {
+    std::signal(WTERMSIG(Status), SIG_DFL);
+    Interruption = WTERMSIG(Status);
+    releaseSignals();
+  }
+  _exit(WEXITSTATUS(Status));
+}
+
 llvm::Error become(const Words &Command) {
   std::vector<char *> Arguments;
   for (const std::string &Each : Command)

@@ -20,8 +20,9 @@ llvm::Expected<ScratchFolder> ScratchFolder::create() {
   return ScratchFolder(realPath(Name));
 }
 
-ScratchFolder::~ScratchFolder() {
-  if (!Path.empty())
+void ScratchFolder::remove() {
+  // A compiler that was interrupted may still be adding files.
+  for (unsigned Tries = 0; Tries < 10 && llvm::sys::fs::exists(Path); ++Tries)
     std::ignore = llvm::sys::fs::remove_directories(Path);
 }
 

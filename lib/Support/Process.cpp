@@ -1,6 +1,10 @@
 #include "warpfit/Support/Process.h"
 
+#include "warpfit/Support/TimeTrace.h"
+
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
 #include <unistd.h>
@@ -9,6 +13,7 @@ namespace warpfit {
 
 llvm::Expected<ProcessResult> runProcess(llvm::ArrayRef<std::string> Command,
                                          llvm::ArrayRef<std::string> Variables) {
+  TimedStep Step("Run", Command.front());
   llvm::Expected<ScratchFolder> Scratch = ScratchFolder::create();
   if (!Scratch)
     return Scratch.takeError();
@@ -32,6 +37,15 @@ llvm::Expected<ProcessResult> runProcess(llvm::ArrayRef<std::string> Command,
   if (!Output)
     return Output.takeError();
   return ProcessResult{ExitCode, std::move(*Output)};
+}
+
+llvm::Error readLimit(llvm::StringRef Name, uint64_t &Number, uint64_t Least) {
+  std::string Text = llvm::sys::Process::GetEnv(Name).value_or("");
+  if (Text.empty() ||
+      (llvm::to_integer(Text, Number, 10) && Number >= Least && Number <= UINT32_MAX))
+    return llvm::Error::success();
+  return llvm::createStringError(Name + " is '" + Text + "', not a " +
+                                 (Least > 0 ? "positive " : "") + "number");
 }
 
 } // namespace warpfit

@@ -1,10 +1,10 @@
 // Puts one rewritten text through every check, for every target.
+#include "Machine/BuildCache.h"
 #include "Machine/Comparison.h"
 #include "Proof/Proof.h"
 
+#include "warpfit/Support/TimeTrace.h"
 #include "warpfit/Vet/Vetter.h"
-
-#include <future>
 
 namespace warpfit {
 namespace {
@@ -38,6 +38,12 @@ llvm::Expected<Proof> proveFor(const Compilation &Job, const DeviceTarget &Targe
                      Error.firstPlace()});
     });
   return Result;
+}
+
+llvm::Expected<DeviceBuild> asBaseline(llvm::Expected<DeviceBuild> Build) {
+  if (Build && !Build->Error.empty())
+    return llvm::createStringError("nvcc cannot compile it: " + Build->Error);
+  return Build;
 }
 
 void merge(Evidence &&Further, Evidence &All) {
@@ -86,17 +92,28 @@ llvm::Expected<Evidence> examineTargets(const Compilation &Job, const FileConten
 
 llvm::Expected<Evidence> Vetter::examine(const FileContents &Text,
                                          llvm::function_ref<void(const Unit &)> Inspect) {
-  // The two builds and the parse take about equally long, and none needs another.
+  TimedStep Step("Trial");
   const Compilation &Job = Original.job();
-  auto Building = std::async(std::launch::async, [&] { return buildDeviceCode(Job, Text); });
-  auto BuildingOriginal = std::async(std::launch::async, [&] {
-    return Baseline ? llvm::Error::success() : buildOriginal(Job).moveInto(Baseline);
+  // The builds and the proof need only the parse, and nothing is built that Clang rejects.
+  std::future<llvm::Expected<DeviceBuild>> Building, BuildingOriginal;
+  auto Start = [&](const Unit &Parsed, const FileContents &Replaced) {
+    return inBackground([&Job, Replaced, Identity = DeviceIdentity(Parsed)] {
+      return findOrBuild(Job, Replaced, Identity);
+    });
+  };
+  llvm::Expected<Proof> Newest = parseAndProve(Original, Text, [&](const Unit &Rewritten) {
+    Building = Start(Rewritten, Text);
+    if (!Baseline)
+      BuildingOriginal = Start(Original, {});
+    if (Inspect)
+      Inspect(Rewritten);
   });
-  llvm::Expected<Proof> Newest = parseAndProve(Original, Text, Inspect);
   DeviceBuild Build;
-  if (llvm::Error Unbuilt =
-          llvm::joinErrors(BuildingOriginal.get(), Building.get().moveInto(Build));
-      Unbuilt || !Baseline) {
+  llvm::Error Unbuilt = Building.valid() ? Building.get().moveInto(Build) : llvm::Error::success();
+  if (BuildingOriginal.valid())
+    Unbuilt =
+        llvm::joinErrors(std::move(Unbuilt), asBaseline(BuildingOriginal.get()).moveInto(Baseline));
+  if (Unbuilt) {
     llvm::consumeError(Newest.takeError());
     return Unbuilt;
   }

@@ -18,6 +18,7 @@ suite.test_format = lit.formats.ShTest(execute_external=True)
 suite.environment["PATH"] = os.pathsep.join(
     [f"{suite.build_root}/bin", str(here), *suite.tool_folders, os.environ["PATH"]])
 suite.environment["CUDA_ON_CPU_NO_WAITS"] = "1"
+suite.environment["WARPFIT_CACHE"] = f"{suite.build_root}/test/cache"
 suite.environment["TEST_BUNDLE"] = runner.params.get("bundle", "")
 
 suite.environment["PYTHONPATH"] = str(here / "editor/Inputs")

@@ -61,6 +61,7 @@ public:
     Handler.method("textDocument/codeAction", this, &Server::codeActions);
     Handler.method("codeAction/resolve", this, &Server::resolve);
     Handler.method("workspace/executeCommand", this, &Server::preview);
+    Handler.notification("initialized", this, &Server::initialized);
     Handler.notification("textDocument/didOpen", this, &Server::didOpen);
     Handler.notification("textDocument/didChange", this, &Server::didChange);
     Handler.notification("textDocument/didClose", this, &Server::didClose);
@@ -215,6 +216,9 @@ private:
       RefreshHints = requestOf("workspace/inlayHint/refresh");
     if (Client.at({"capabilities", "window", "showDocument", "support"}) == true)
       ShowDocument = requestOf("window/showDocument");
+    if (Client.at({"capabilities", "workspace", "didChangeWatchedFiles", "dynamicRegistration"}) ==
+        true)
+      Register = requestOf("client/registerCapability");
 
     json::Object Abilities{
         {"textDocumentSync", json::Object{{"openClose", true},
@@ -228,6 +232,18 @@ private:
     Answer(json::Object{
         {"capabilities", std::move(Abilities)},
         {"serverInfo", json::Object{{"name", "warpfit-lsp"}, {"version", WARPFIT_VERSION}}}});
+  }
+
+  void initialized(const lsp::NoParams & /*None*/) {
+    json::Array Watchers;
+    for (const char *Pattern :
+         {"**/compile_commands.json", "**/*.{cu,cuh,h,hh,hpp,hxx,inc,inl,ipp,tpp,rsp}"})
+      Watchers.push_back(json::Object{{"globPattern", Pattern}});
+    json::Object Watching{{"id", "files"},
+                          {"method", "workspace/didChangeWatchedFiles"},
+                          {"registerOptions", json::Object{{"watchers", std::move(Watchers)}}}};
+    if (auto Ask = std::exchange(Register, {}))
+      Ask(json::Object{{"registrations", json::Array{std::move(Watching)}}}, ++OwnRequests);
   }
 
   void shutdown(const lsp::NoParams & /*None*/, Reply Answer) {
@@ -392,7 +408,7 @@ private:
 
   json::Value RequestId = nullptr;
   bool ResolvesEdits = false;
-  lsp::OutgoingRequest<json::Value> RefreshHints, ShowDocument;
+  lsp::OutgoingRequest<json::Value> RefreshHints, ShowDocument, Register;
   std::list<ScratchFolder> Previews;
   int OwnRequests = 0;
   Phase Now = Phase::Starting;

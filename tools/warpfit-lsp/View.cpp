@@ -14,8 +14,7 @@ using llvm::StringRef;
 constexpr size_t HoverRows = 5;
 constexpr size_t HoverInstantiations = 2;
 
-bool isOff(const Finding &Found) { return Found.Declined && Found.Declined->Why == Reason::Off; }
-bool isReported(const Finding &Found) { return Found.Outcome != Status::Clean && !isOff(Found); }
+bool isReported(const Finding &Found) { return Found.Outcome != Status::Clean && !Found.isOff(); }
 
 /// What is wrong at each wasteful access in the file. If all lie in other files, the declaration
 /// stands in for them.
@@ -156,6 +155,13 @@ std::vector<lsp::Diagnostic> View::diagnostics() const {
         if (std::pair Key(Each.Where, Found->Name);
             Key.first.File == Path && !ByPlace.contains(Key))
           ByPlace[Key] = diagnosticOf(*Found, Each);
+  if (const Document *Own = Open.find(Path))
+    for (const Notice &Each : Own->Latest.Notices)
+      if (Each.Where.File == Path && Each.Is != Notice::Kind::Note)
+        ByPlace[{Each.Where, ""}] = {.range = Text.wordAt(Each.Where),
+                                     .severity = lsp::DiagnosticSeverity::Information,
+                                     .source = "warpfit",
+                                     .message = Each.Text};
   auto All = llvm::make_second_range(ByPlace);
   return {All.begin(), All.end()};
 }
@@ -193,7 +199,7 @@ llvm::json::Array View::hintsIn(lsp::Range Wanted) const {
   std::map<lsp::Position, std::tuple<unsigned, std::string, std::string>> Worst;
   for (const Finding *Found : Findings)
     for (const AccessNote &Each : Found->accesses())
-      if (Each.Where.File == Path && !Each.Hint.empty() && !isOff(*Found)) {
+      if (Each.Where.File == Path && !Each.Hint.empty() && !Found->isOff()) {
         auto &Hint = Worst[Text.accessAt(Each.Where).end];
         Hint = std::max(Hint, {Each.Degree, Each.Hint, Each.Description});
       }

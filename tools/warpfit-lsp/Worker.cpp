@@ -9,7 +9,7 @@ namespace json = llvm::json;
 
 json::Object failureAt(const Location &Where, const llvm::Twine &Text) {
   json::Object Fields =
-      toJSON({Where.isKnown() ? realPath(Where.File) : "", Where.Line, Where.Column});
+      toJSON(Location{Where.isKnown() ? realPath(Where.File) : "", Where.Line, Where.Column});
   Fields["failure"] = asUtf8(Text.str());
   return Fields;
 }
@@ -27,16 +27,16 @@ json::Object encode(llvm::Expected<Outcome> Result) {
                                                                 std::move(Cause));
                            }),
         [&](const ParseError &Error) {
-          Answer = failureAt(Error.firstPlace(), "it does not compile: " + Error.firstMessage());
+          Answer = failureAt(Error.firstPlace(), Error.verdict() + ": " + Error.firstMessage());
         },
         [&](const llvm::ErrorInfoBase &Error) { Answer = failureAt({}, Error.message()); });
     return Answer;
   }
-  useRealPaths(Result->Findings);
-  std::string Report;
-  llvm::raw_string_ostream Out(Report);
-  printJson(Result->Findings, Out);
-  return json::Object{{"report", Report},
+  useRealPaths(*Result);
+  std::string Json;
+  llvm::raw_string_ostream Out(Json);
+  printJson(*Result, Out);
+  return json::Object{{"report", Json},
                       {"inputs", json::Array(llvm::map_range(Result->Inputs, asUtf8))}};
 }
 
@@ -47,13 +47,12 @@ std::optional<Analysis> decode(const json::Value &Answer) {
   json::ObjectMapper Fields(Answer, Root);
   if (Remark Failure;
       Fields && Fields.map("failure", Failure.Text) && fromJSON(Answer, Failure.Where, Root))
-    return Analysis{.Failure = Failure};
-  std::string Report;
+    return Analysis{{}, {}, Failure};
+  std::string Json;
   std::vector<std::string> Inputs;
-  if (!Fields || !Fields.map("report", Report) || !Fields.map("inputs", Inputs))
+  if (!Fields || !Fields.map("report", Json) || !Fields.map("inputs", Inputs))
     return std::nullopt;
-  return Analysis{llvm::cantFail(parseFindings(Report, allPasses())),
-                  {Inputs.begin(), Inputs.end()}};
+  return Analysis{llvm::cantFail(parseReport(Json, allPasses())), {Inputs.begin(), Inputs.end()}};
 }
 
 /// The worker's own side.

@@ -10,9 +10,8 @@
 
 namespace warpfit {
 
-struct Analysis {
-  /// With real paths.
-  std::vector<Finding> Findings;
+/// With real paths.
+struct Analysis : Report {
   std::set<std::string> Inputs;
   std::optional<Remark> Failure;
 };

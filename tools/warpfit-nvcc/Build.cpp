@@ -28,9 +28,14 @@ Build::Build(const Listing &Listed) : Toolkit(Listed.toolkit()) {
     CompilesHostCode |= Each.runs("cudafe++");
     ToolkitMajor = std::max(ToolkitMajor, Each.numberOf("-D__CUDACC_VER_MAJOR__="));
   }
-  llvm::copy_if(
-      llvm::make_second_range(Preprocessed), std::back_inserter(Sources),
-      [](const CudaSource &Each) { return !Each.Path.empty() && !Each.Preprocess.Words.empty(); });
+  IsUnderstood = llvm::any_of(Listed.Steps, [](const NvccStep &Each) { return Each.runs("cicc"); });
+  for (const auto &[Name, Each] : Preprocessed)
+    if (Name.empty() || (!Each.Path.empty() && Each.Preprocess.Words.empty()))
+      IsUnderstood = false;
+    else if (!Each.Path.empty())
+      Sources.push_back(Each);
+  if (!IsUnderstood)
+    Sources.clear();
 }
 
 bool Build::suitsRuntime() const { return ToolkitMajor == 0 || ToolkitMajor == WARPFIT_CUDA_MAJOR; }

@@ -28,6 +28,8 @@ struct Build {
   std::string Toolkit;
   unsigned ToolkitMajor = 0;
   bool CompilesHostCode = false;
+  /// Whether it has device passes, and each of them could be traced to its source.
+  bool IsUnderstood = false;
   /// Empty if the command does not link.
   NvccStep Link;
   /// The shell text of the last step, which under --run starts the program.

@@ -1,4 +1,5 @@
 // warpfit-nvcc [LAUNCHER] [PATH_TO_NVCC] NVCC_ARGUMENTS...
+#include "Sccache.h"
 #include "Wrapper.h"
 
 #include "warpfit/Nvcc/Compilation.h"
@@ -26,20 +27,28 @@ static Words takeCompiler(Words &Arguments) {
 }
 
 static llvm::Expected<std::variant<int, Words>> run(Words Arguments) {
-  Words Compiler = takeCompiler(Arguments);
+  Arguments = argumentsOfStep(Arguments).value_or(Arguments);
+  Words Compiler = takeCompiler(Arguments), Plain = Compiler;
+  llvm::append_range(Plain, Arguments);
+  std::optional<Words> ToList = commandToList(Arguments);
   // A listing would consume a source on standard input.
-  if (llvm::any_of(Arguments, [](llvm::StringRef Each) {
+  if (!ToList && llvm::any_of(Arguments, [](llvm::StringRef Each) {
         return llvm::is_contained({"-", "-E", "-dryrun", "--dryrun"}, Each);
       })) {
-    llvm::append_range(Compiler, Arguments);
-    llvm::append_range(Compiler, ccacheWords(Arguments));
-    return Compiler;
+    llvm::append_range(Plain, ccacheWords(Arguments));
+    return Plain;
   }
   llvm::Expected<Settings> Wanted = Settings::read();
   llvm::Expected<ScratchFolder> Scratch = Wanted ? ScratchFolder::create() : Wanted.takeError();
   if (!Scratch)
     return Scratch.takeError();
-  return Wrapper(Compiler, Arguments, *Wanted, *Scratch).run();
+  Wrapper Job(Compiler, ToList.value_or(Arguments), *Wanted, *Scratch);
+  if (!ToList)
+    return Job.run();
+  if (Job.isSurelyPlain())
+    return Plain;
+  llvm::errs() << listingOfOneStep(*ToList);
+  return 0;
 }
 
 int main(int Count, char **Arguments) {

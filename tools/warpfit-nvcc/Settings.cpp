@@ -1,10 +1,12 @@
 #include "Settings.h"
 
+#include "Sccache.h"
+
 #include "warpfit/Nvcc/Listing.h"
+#include "warpfit/Support/Cache.h"
+#include "warpfit/Support/Process.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/xxhash.h"
 
@@ -17,17 +19,12 @@ static std::string variable(llvm::StringRef Name) {
   return llvm::sys::Process::GetEnv(Name).value_or("");
 }
 
-static llvm::Error readNumber(llvm::StringRef Name, uint64_t &Number) {
-  std::string Text = variable(Name);
-  if (Text.empty() || (llvm::to_integer(Text, Number, 10) && Number > 0 && Number <= UINT32_MAX))
-    return llvm::Error::success();
-  return llvm::createStringError(Name + " is '" + Text + "', not a positive number");
-}
-
 llvm::Expected<Settings> Settings::read() {
   uint64_t Seconds = DefaultSeconds, MiB = DefaultMiB;
-  if (llvm::Error Failure = llvm::joinErrors(readNumber("WARPFIT_ANALYSIS_SECONDS", Seconds),
-                                             readNumber("WARPFIT_ANALYSIS_MIB", MiB)))
+  if (llvm::Error Failure = llvm::joinErrors(readLimit("WARPFIT_ANALYSIS_SECONDS", Seconds),
+                                             readLimit("WARPFIT_ANALYSIS_MIB", MiB)))
+    return Failure;
+  if (llvm::Error Failure = Cache::checkSettings())
     return Failure;
   return Settings{wordsOf(variable("WARPFIT_FLAGS")),
                   {std::chrono::seconds(Seconds), MiB},
@@ -37,17 +34,16 @@ llvm::Expected<Settings> Settings::read() {
 }
 
 Words ccacheWords(const Words &Arguments) {
-  // ccache sets this for the compilers that it starts.
-  if (!llvm::is_contained(Arguments, "-E") || variable("CCACHE_DISABLE").empty())
+  // ccache sets this variable for the compilers that it starts.
+  if (!llvm::is_contained(Arguments, "-E") ||
+      (variable("CCACHE_DISABLE").empty() && !isStartedBySccache()))
     return {};
   std::string Identity;
   for (const char *Name : {"WARPFIT_FLAGS", "WARPFIT_STRICT", "WARPFIT_NVCC",
                            "WARPFIT_ANALYSIS_SECONDS", "WARPFIT_ANALYSIS_MIB"})
     Identity += variable(Name) + '\0';
   for (const char *Part : {"bin/warpfit", "lib/libwarpfit-runtime.a", "include/warpfit"})
-    if (llvm::sys::fs::file_status Status; !llvm::sys::fs::status(installedPath(Part), Status))
-      Identity +=
-          std::to_string(Status.getLastModificationTime().time_since_epoch().count()) + '\0';
+    Identity += stampOf(installedPath(Part)) + '\0';
   // Annotations are comments, so those must count too.
   return {"-Xcompiler=-C", "-DWARPFIT_IDENTITY=" + std::to_string(llvm::xxh3_64bits(Identity) >> 1),
           "-include", installedPath("share/warpfit/ccache.h")};

@@ -51,7 +51,14 @@ Overlay Wrapper::overlayOf(const CudaSource &Source) const {
   return {overlaysIn(Scratch), Source.Path};
 }
 
-std::optional<std::string> Wrapper::analyze(const Build &Whole, const CudaSource &Source) {
+void Wrapper::fallBack(const std::string &Source, const std::string &Cause) {
+  Problems.push_back({{Source}, Cause, Notice::Kind::Fallback});
+  Reports[Source] = reportOf(Notice{{realPath(Source)}, Cause, Notice::Kind::Fallback});
+}
+
+void Wrapper::analyze(const Build &Whole, const CudaSource &Source) {
+  if (!mayDefineKernel(Source, Whole, Scratch))
+    return log(Source.Path + ": has no kernel");
   ChildAnalysis Job{Source.Path, Wanted.Flags, Compiler.back(), Arguments, "", Wanted.Analysis};
   if (!Whole.CompilesHostCode || !Whole.suitsRuntime()) {
     log(Source.Path + ": no gathers, because " +
@@ -59,18 +66,21 @@ std::optional<std::string> Wrapper::analyze(const Build &Whole, const CudaSource
                                 : "the output has no host code"));
     Job.Options.emplace_back("--without-runtime");
   }
+  if (Forecasts)
+    Job.Options.emplace_back("--forecast");
   AnalysisEnding Done = Job.run(Scratch);
   if (!Done.Failure.empty())
-    return Done.Failure;
-  if (Wanted.Logs)
-    llvm::errs() << Done.Report;
-  else
-    llvm::errs()
-        << llvm::expectedToOptional(readFile(overlayOf(Source).noticesFile())).value_or("");
-  Analyzed.push_back(&Source);
+    return fallBack(Source.Path, Done.Failure);
+  auto TextOf = [](const std::string &Path) {
+    return llvm::expectedToOptional(readFile(Path)).value_or("");
+  };
+  if (!Forecasts)
+    llvm::errs() << (Wanted.Logs ? Done.Report : TextOf(overlayOf(Source).noticesFile()));
+  Reports[Source.Path] = TextOf(overlayOf(Source).findingsFile());
+  llvm::copy_if(noticesIn(Reports[Source.Path]), std::back_inserter(Problems),
+                std::mem_fn(&Notice::isFallback));
   if (!overlayOf(Source).copies().empty())
     Rewritten.push_back(&Source);
-  return std::nullopt;
 }
 
 Words Wrapper::dependencyCommand(const CudaSource &Source) const {
@@ -152,42 +162,64 @@ Ending Wrapper::compileOriginals(const Build &Whole) {
   return All;
 }
 
-void Wrapper::keepFindings(const CudaSource &Source) const {
-  // One source may be built several times, with other flags.
-  std::string Name = llvm::formatv(
-      "{0}/{1}-{2:x-16}.json", Wanted.Findings, llvm::sys::path::filename(Source.Path),
-      llvm::xxh3_64bits(realPath(Source.Path) + '\0' + llvm::join(Arguments, " ")));
-  std::error_code Failure = llvm::sys::fs::create_directories(Wanted.Findings);
-  if (!Failure)
-    Failure = llvm::sys::fs::copy_file(overlayOf(Source).findingsFile(), Name);
-  if (Failure)
-    llvm::errs() << "warpfit: cannot write " + Name + ": " + Failure.message() + "\n";
+void Wrapper::keepFindings() const {
+  if (Wanted.Findings.empty())
+    return;
+  for (const auto &[Source, Json] : Reports) {
+    // One source may be built several times, with other flags.
+    std::string Name =
+        llvm::formatv("{0}/{1}-{2:x-16}.json", Wanted.Findings, llvm::sys::path::filename(Source),
+                      llvm::xxh3_64bits(realPath(Source) + '\0' + llvm::join(Arguments, " ")));
+    std::ignore = llvm::sys::fs::create_directories(Wanted.Findings);
+    if (llvm::Error Failure = writeFile(Name, Json))
+      llvm::errs() << "warpfit: cannot write " + llvm::toString(std::move(Failure)) + "\n";
+  }
+}
+
+Build Wrapper::list() {
+  Ending Listed = Child(Scratch, with({"--dryrun"}, Arguments), {oneThread()}).wait();
+  Build Whole{Listing(Listed.Status == 0 ? Listed.Errors : "")};
+  if (!Whole.IsUnderstood)
+    for (const std::string &Each : compiledSourcesOf(Arguments))
+      fallBack(Each, "warpfit does not understand the steps that 'nvcc --dryrun' lists");
+  return Whole;
+}
+
+bool Wrapper::isSurelyPlain() {
+  Forecasts = true;
+  const Build Whole = list();
+  for (const CudaSource &Each : Whole.Sources)
+    analyze(Whole, Each);
+  if (Wanted.Logs || !Problems.empty() || Whole.linksRewrittenCode() ||
+      llvm::any_of(Whole.Sources, [&](const CudaSource &Each) {
+        return fileMentions(overlayOf(Each).noticesFile(), "warpfit") ||
+               fileMentions(overlayOf(Each).findingsFile(), R"("status": "fixable")");
+      }))
+    return false;
+  keepFindings();
+  return true;
 }
 
 std::variant<int, Words> Wrapper::run() {
-  Ending Listed = Child(Scratch, with({"--dryrun"}, Arguments)).wait();
-  if (Listed.Status != 0)
-    return unchanged();
-  Build Whole{Listing(Listed.Errors)};
-  for (const CudaSource &Each : Whole.Sources) {
-    if (!mayDefineKernel(Each, Whole, Scratch))
-      log(Each.Path + ": has no kernel");
-    else if (std::optional<std::string> Problem = analyze(Whole, Each))
-      Problems.push_back(Each.Path + ": " + *Problem);
-  }
+  const Build Whole = list();
+  for (const CudaSource &Each : Whole.Sources)
+    analyze(Whole, Each);
 
   std::optional<Ending> Result;
   if ((!Rewritten.empty() || Whole.linksRewrittenCode()) && (Problems.empty() || !Wanted.IsStrict))
     if (std::optional<std::string> Problem = compileRewritten(Whole, Result.emplace());
         Problem || wasOvertaken()) {
-      Problems = Problem ? Words{*Problem} : Words();
-      Analyzed.clear();
+      for (const CudaSource *Each : Rewritten)
+        if (Problem)
+          fallBack(Each->Path, *Problem);
+        else
+          Reports.erase(Each->Path);
+      if (Problem && Rewritten.empty())
+        Problems.push_back({{"the link"}, *Problem, Notice::Kind::Fallback});
       Rewritten.clear();
       Result.reset();
     }
-  if (!Wanted.Findings.empty())
-    for (const CudaSource *Each : Analyzed)
-      keepFindings(*Each);
+  keepFindings();
   if (!Result && Problems.empty())
     return unchanged();
   if (!Problems.empty() && Wanted.IsStrict)
@@ -199,7 +231,8 @@ std::variant<int, Words> Wrapper::run() {
 std::variant<int, Words> Wrapper::refuse(const Build &Whole) {
   if (compileOriginals(Whole).Status != 0)
     return unchanged();
-  llvm::errs() << "warpfit: error: " + Problems.front() + " [WARPFIT_STRICT]\n";
+  llvm::errs() << "warpfit: error: " + Problems.front().place() + ": " + Problems.front().Text +
+                      " [WARPFIT_STRICT]\n";
   return StrictFailure;
 }
 
@@ -213,8 +246,8 @@ std::variant<int, Words> Wrapper::finish(const Build &Whole, Ending Result) {
     return unchanged();
   if (isInterrupted() || Result.replay() != 0)
     return Result.Status;
-  for (const std::string &Each : Problems)
-    llvm::errs() << "warpfit: built the original: " + Each + "\n";
+  for (const Notice &Each : Problems)
+    llvm::errs() << "warpfit: built the original: " + Each.place() + ": " + Each.Text + "\n";
   for (const CudaSource *Each : Rewritten)
     log(Each->Path + ": built the rewritten source");
   if (withoutRun(Arguments) != Arguments)

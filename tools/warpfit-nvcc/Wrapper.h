@@ -5,6 +5,7 @@
 #include "Settings.h"
 
 #include "warpfit/Nvcc/ChildAnalysis.h"
+#include "warpfit/Support/Notice.h"
 
 #include <variant>
 
@@ -19,10 +20,14 @@ public:
 
   /// The exit status, or the command that the process should become.
   std::variant<int, Words> run();
+  /// Whether a forecast shows that there is nothing to rewrite, link or say.
+  bool isSurelyPlain();
 
 private:
-  /// Each returns why the original has to be built instead, if it has.
-  std::optional<std::string> analyze(const Build &Whole, const CudaSource &Source);
+  Build list();
+  void analyze(const Build &Whole, const CudaSource &Source);
+  void fallBack(const std::string &Source, const std::string &Cause);
+  /// Returns why the originals have to be built instead, if they have.
   std::optional<std::string> compileRewritten(const Build &Whole, Ending &Result);
 
   std::variant<int, Words> refuse(const Build &Whole);
@@ -32,7 +37,7 @@ private:
   /// Compiles the original sources for their diagnostics alone.
   Ending compileOriginals(const Build &Whole);
   Words dependencyCommand(const CudaSource &Source) const;
-  void keepFindings(const CudaSource &Source) const;
+  void keepFindings() const;
   Overlay overlayOf(const CudaSource &Source) const;
   bool has(std::initializer_list<llvm::StringRef> Flags) const;
   /// The user's command, through the launcher. No other may reach a cache.
@@ -46,8 +51,12 @@ private:
   Settings Wanted;
   const ScratchFolder &Scratch;
 
-  std::vector<const CudaSource *> Analyzed, Rewritten;
-  std::vector<std::string> Problems;
+  std::vector<const CudaSource *> Rewritten;
+  /// The JSON reports, by source.
+  std::map<std::string, std::string> Reports;
+  /// What is built as it was written, although it should not be.
+  std::vector<Notice> Problems;
+  bool Forecasts = false;
 };
 
 } // namespace warpfit

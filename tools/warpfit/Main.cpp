@@ -6,7 +6,9 @@
 #include "warpfit/Report/Explain.h"
 #include "warpfit/Report/Html.h"
 #include "warpfit/Stored/Restore.h"
-#include "warpfit/Support/Files.h"
+#include "warpfit/Support/Cache.h"
+#include "warpfit/Support/Child.h"
+#include "warpfit/Support/TimeTrace.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -14,6 +16,8 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/WithColor.h"
+
+#include <filesystem>
 
 namespace {
 
@@ -46,7 +50,8 @@ Request requestFor(llvm::ArrayRef<std::string> Flags) {
                  .Stores = stores(),
                  .KnowsIncluders = KnowsIncluders,
                  .KeepsRows = KeepsRows,
-                 .Frozen = Frozen};
+                 .Frozen = Frozen,
+                 .Vets = !Forecasts};
   std::erase_if(Wanted.Passes, [](const Pass *Each) {
     return (!Passes.empty() && !llvm::is_contained(Passes, Each->Name)) ||
            (WithoutRuntime && Each->NeedsRuntime);
@@ -64,6 +69,8 @@ std::vector<std::string> selectingOptions() {
                               {!BuildFolder.empty(), "--knows-includers"}})
     if (IsOn)
       Options.emplace_back(Option);
+  if (!TraceFolder.empty())
+    Options.push_back("--time-trace=" + std::filesystem::absolute(TraceFolder.getValue()).string());
   for (const std::string &Each : Passes)
     Options.push_back("--passes=" + Each);
   for (const std::string &Each : Only)
@@ -73,11 +80,23 @@ std::vector<std::string> selectingOptions() {
   return Options;
 }
 
+llvm::Expected<Outcome> analyzeOne(llvm::ArrayRef<std::string> Flags) {
+  if (TraceFolder.empty())
+    return analyze(requestFor(Flags));
+  startTimeTrace();
+  Outcome Result;
+  llvm::Error Failure = analyze(requestFor(Flags)).moveInto(Result);
+  if (llvm::Error Either =
+          llvm::joinErrors(std::move(Failure), writeTimeTrace(TraceFolder, Sources.front())))
+    return Either;
+  return Result;
+}
+
 llvm::Expected<ProjectOutcome> analyzeAll(llvm::ArrayRef<std::string> Flags) {
   if (BuildFolder.empty() && Sources.empty())
     return llvm::createStringError("expected a source file, or -p and a build folder");
   if (BuildFolder.empty() && Sources.size() == 1) {
-    llvm::Expected<Outcome> One = analyze(requestFor(Flags));
+    llvm::Expected<Outcome> One = analyzeOne(Flags);
     if (!One)
       return One.takeError();
     return ProjectOutcome{std::move(*One), 1};
@@ -95,7 +114,7 @@ llvm::Expected<ProjectOutcome> analyzeAll(llvm::ArrayRef<std::string> Flags) {
   // One bad source does not hold up a whole build, but it does stop files that were asked for.
   if (!Sources.empty() && !All.Errors.empty())
     return llvm::createStringError(llvm::join(All.Errors, "\n"));
-  mergeFindings(All.Findings);
+  merge(All);
   return All;
 }
 
@@ -104,12 +123,14 @@ ExitCode conclude(const ProjectOutcome &All) {
   llvm::outs().flush();
   for (const std::string &Each : All.Errors)
     llvm::WithColor::error(llvm::errs(), "warpfit") << Each << '\n';
-  if (Report || !BuildFolder.empty() || All.Sources > 1)
+  if (Merge || !BuildFolder.empty() || All.Sources > 1)
     printSummary(All.Findings, All.Sources, llvm::errs());
   auto IsClean = [](const Finding &Each) { return Each.Outcome == Status::Clean; };
   if (!All.Errors.empty())
     return Failed;
-  return FailOnFindings && !llvm::all_of(All.Findings, IsClean) ? HasFindings : Success;
+  bool IsHealthy = llvm::all_of(All.Findings, IsClean) &&
+                   llvm::none_of(All.Notices, std::mem_fn(&Notice::isFallback));
+  return FailOnFindings && !IsHealthy ? HasFindings : Success;
 }
 
 llvm::Expected<ProjectOutcome> readReports() {
@@ -117,15 +138,15 @@ llvm::Expected<ProjectOutcome> readReports() {
   for (const std::string &Given : Sources)
     for (const std::string &Each :
          llvm::sys::fs::is_directory(Given) ? filesIn(Given, ".json") : std::vector{Given}) {
-      llvm::Expected<std::vector<Finding>> Findings = readFindings(Each, allPasses());
-      if (!Findings)
-        return Findings.takeError();
-      llvm::append_range(All.Findings, *Findings);
+      llvm::Expected<Report> Stored = readReport(Each, allPasses());
+      if (!Stored)
+        return Stored.takeError();
+      All.add(*Stored);
       ++All.Sources;
     }
   if (All.Sources == 0)
     return llvm::createStringError("expected JSON reports, or a folder that holds some");
-  mergeFindings(All.Findings);
+  merge(All);
   return All;
 }
 
@@ -146,6 +167,14 @@ llvm::Expected<std::vector<MeasuredSite>> readRuntimeReports() {
   return All;
 }
 
+std::vector<std::string> problemsOf(const ProjectOutcome &All) {
+  std::vector<std::string> Problems = All.Errors;
+  for (const Notice &Each : All.Notices)
+    if (Each.Is != Notice::Kind::Note)
+      Problems.push_back(Each.place() + ": " + Each.Text);
+  return Problems;
+}
+
 llvm::Expected<ExitCode> report(llvm::ArrayRef<std::string> Flags) {
   llvm::Expected<std::vector<MeasuredSite>> Measured = readRuntimeReports();
   if (!Measured)
@@ -154,15 +183,16 @@ llvm::Expected<ExitCode> report(llvm::ArrayRef<std::string> Flags) {
   if (!All)
     return All.takeError();
   if (ReportFormat == Format::Text) {
-    printText(All->Findings, llvm::outs());
+    printText(*All, llvm::outs());
   } else if (ReportFormat == Format::Json) {
-    printJson(All->Findings, llvm::outs());
+    printJson(*All, llvm::outs());
   } else if (ReportFormat == Format::Sarif) {
-    printSarif(All->Findings, allPasses(), llvm::outs());
+    printSarif(*All, allPasses(), llvm::outs());
   } else if (auto Diffs = unifiedDiffs(All->Files); !Diffs) {
     return Diffs.takeError();
-  } else if (llvm::Error Failure = printHtml(
-                 {All->Findings, All->Sources, All->Errors, *Diffs, *Measured}, llvm::outs())) {
+  } else if (llvm::Error Failure =
+                 printHtml({All->Findings, All->Sources, problemsOf(*All), *Diffs, *Measured},
+                           llvm::outs())) {
     return Failure;
   }
   return conclude(*All);
@@ -236,7 +266,7 @@ llvm::Expected<ExitCode> rewrite(llvm::ArrayRef<std::string> Flags) {
   if (llvm::Error Failure = All ? deliver(*All) : All.takeError())
     return Failure;
   llvm::outs().flush();
-  printText(All->Findings, llvm::errs());
+  printText(*All, llvm::errs());
   return conclude(*All);
 }
 
@@ -262,9 +292,15 @@ llvm::Expected<ExitCode> run(llvm::ArrayRef<std::string> Flags) {
   for (const std::string &Each : Passes)
     if (!findPass(allPasses(), Each))
       return llvm::createStringError("unknown pass '" + Each + "'; see 'warpfit check --help'");
+  if (llvm::Error Failure = Cache::checkSettings())
+    return Failure;
+  // The parent of an overlay's process cleans up after it.
+  if ((Check || Rewrite || Explain || Tune) && OverlayFolder.empty())
+    if (llvm::Error Failure = continueInChild())
+      return Failure;
   if (Rewrite)
     return rewrite(Flags);
-  if (Check || Report)
+  if (Check || Merge)
     return report(Flags);
   if (Tune || Restore) {
     if (llvm::Error Failure = Tune ? tune(Flags) : restoreAll())

@@ -18,9 +18,9 @@ inline cl::SubCommand Rewrite("rewrite", "Fix them");
 inline cl::SubCommand Restore("restore", "Take out what warpfit stored in source files");
 inline cl::SubCommand Explain("explain", "Draw the conflicts of FILE[:LINE], and compare layouts");
 inline cl::SubCommand Tune("tune", "Time the best layouts on a GPU, and annotate the winners");
-inline cl::SubCommand Report("report", "Merge JSON reports, or folders of them, into one");
+inline cl::SubCommand Merge("report", "Merge JSON reports, or folders of them, into one");
 inline cl::SubCommandGroup Analyzing = {&Check, &Rewrite, &Explain, &Tune};
-inline cl::SubCommandGroup Reporting = {&Check, &Report};
+inline cl::SubCommandGroup Reporting = {&Check, &Merge};
 
 inline cl::opt<bool> PrintCflags("cflags", cl::desc("Print the flags that compile rewritten code"),
                                  cl::cat(Category));
@@ -28,7 +28,7 @@ inline cl::opt<bool> PrintLibs("libs", cl::desc("Print nvcc's flags that link th
                                cl::cat(Category));
 
 inline cl::list<std::string> Sources(cl::Positional, cl::desc("FILE... [-- NVCC_FLAGS]"),
-                                     cl::sub(Analyzing), cl::sub(Report), cl::sub(Restore),
+                                     cl::sub(Analyzing), cl::sub(Merge), cl::sub(Restore),
                                      cl::cat(Category));
 inline cl::opt<std::string>
     BuildFolder("p", cl::desc("Take the sources and their flags from compile_commands.json here"),
@@ -48,6 +48,10 @@ inline cl::list<std::string> Skip("skip", cl::desc("Not the kernels whose name o
 inline cl::opt<uint64_t>
     StepLimit("step-limit", cl::desc("Warp instructions that one trace of a kernel may take"),
               cl::init(DefaultStepLimit), cl::sub(Analyzing), cl::cat(Category));
+
+inline cl::opt<std::string>
+    TraceFolder("time-trace", cl::desc("Write here, for each source, where the time went"),
+                cl::value_desc("folder"), cl::sub(Analyzing), cl::cat(Category));
 
 inline cl::opt<Format>
     ReportFormat("format", cl::desc("The form of the report"),
@@ -96,6 +100,7 @@ inline cl::opt<std::string> OverlayFolder("overlay", cl::Hidden, cl::sub(Rewrite
 inline cl::list<std::string> Frozen("freeze", cl::Hidden, cl::sub(Rewrite));
 inline cl::opt<bool> StoresOverlay("store", cl::Hidden, cl::sub(Rewrite));
 inline cl::opt<bool> KnowsIncluders("knows-includers", cl::Hidden, cl::sub(Rewrite));
+inline cl::opt<bool> Forecasts("forecast", cl::Hidden, cl::sub(Rewrite));
 inline cl::opt<bool> WithoutRuntime("without-runtime", cl::Hidden, cl::sub(Rewrite));
 
 } // namespace warpfit::options

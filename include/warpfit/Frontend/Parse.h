@@ -2,6 +2,7 @@
 #pragma once
 
 #include "warpfit/Nvcc/Compilation.h"
+#include "warpfit/Support/Notice.h"
 #include "warpfit/Support/Refusal.h"
 
 #include <functional>
@@ -10,22 +11,25 @@ namespace warpfit {
 
 class Unit;
 
-/// The source does not compile. The message is Clang's diagnostics.
+/// The message has Clang's diagnostics.
 class ParseError : public llvm::ErrorInfo<ParseError> {
 public:
   static char ID;
 
-  ParseError(std::string First, Location Where, std::string All)
-      : First(std::move(First)), Where(std::move(Where)), All(std::move(All)) {}
-  const std::string &firstMessage() const { return First; }
-  const Location &firstPlace() const { return Where; }
-  void log(llvm::raw_ostream &Out) const override { Out << "it does not compile\n" << All; }
+  ParseError(Notice First, std::string All, bool CompilesWithNvcc)
+      : First(std::move(First)), All(std::move(All)), CompilesWithNvcc(CompilesWithNvcc) {}
+  const std::string &firstMessage() const { return First.Text; }
+  const Location &firstPlace() const { return First.Where; }
+  llvm::StringRef verdict() const {
+    return CompilesWithNvcc ? "warpfit cannot parse it" : "it does not compile";
+  }
+  void log(llvm::raw_ostream &Out) const override { Out << verdict() << '\n' << All; }
   std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
 
 private:
-  std::string First;
-  Location Where;
+  Notice First;
   std::string All;
+  bool CompilesWithNvcc;
 };
 
 /// Stops a parse after the includes at the top of an unsaved file. By forking there, a caller has
@@ -41,7 +45,7 @@ struct Pause {
 };
 
 /// Reads `Replaced` in place of the files on disk. The unit lives only as long as the call of `Use`.
-llvm::Error parse(const Compilation &Job, const FileContents &Replaced,
+llvm::Error parse(Compilation Job, const FileContents &Replaced,
                   llvm::function_ref<llvm::Error(const Unit &)> Use, Pause Paused = {});
 
 } // namespace warpfit

@@ -43,12 +43,15 @@ public:
   const Kernel *findKernel(llvm::StringRef Symbol) const;
   std::string symbolOf(const clang::VarDecl &Variable) const;
 
+  /// One in a function that the kernel calls, or null. Nothing can be shown about such a kernel.
+  const Gap *gapReachedBy(llvm::StringRef Symbol) const;
+
   Location locate(clang::SourceLocation At) const { return warpfit::locate(sources(), At); }
   Refusal refusal(Reason Why, const llvm::Twine &Subject, clang::SourceLocation At) const {
     return {Why, Subject.str(), locate(At)};
   }
 
-  /// The annotation of this kind on a declaration, or on one of the lines of a range. Null if none.
+  /// The annotation of this kind on a declaration, a place's line, or a line of a range. Null if none.
   template <class Kind> const Kind *annotation(const auto &Annotated) const {
     for (const Annotation *Each : annotationsOn(Annotated))
       if (const Kind *Found = std::get_if<Kind>(Each))
@@ -56,10 +59,11 @@ public:
     return nullptr;
   }
 
-private:
   std::vector<const Annotation *> annotationsOn(clang::SourceRange Range) const;
   std::vector<const Annotation *> annotationsOn(const clang::DeclaratorDecl &Declared) const;
+  std::vector<const Annotation *> annotationsOn(const Location &Line) const;
 
+private:
   const Compilation &Job;
   clang::ASTContext &Context;
   clang::Preprocessor &Lexing;

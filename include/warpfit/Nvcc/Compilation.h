@@ -32,6 +32,8 @@ struct Compilation {
   /// What an editor holds in place of the files on disk, by real path.
   FileContents Unsaved;
 
+  /// The words of the steps that make device code, less the names of temporary files.
+  std::vector<std::string> Steps;
   std::string Toolkit;
   std::string HostCompiler;
   std::string GnuVersion;
@@ -40,6 +42,8 @@ struct Compilation {
   bool Relocatable = false;
   /// Whether the machine code is made only when the program is linked.
   bool OptimizesAtLink = false;
+  /// Whether nvcc was asked and takes the source, so that Clang's errors are no fault of the user's.
+  bool IsKnownToCompile = false;
 
   Architecture architecture() const { return Targets.back().Virtual; }
   /// The same compilation, with only one of its targets.
@@ -55,6 +59,9 @@ std::vector<std::string> withOptionFiles(llvm::ArrayRef<std::string> Arguments);
 
 /// nvcc's arguments, less its inputs and those that choose what it writes, and where.
 std::vector<std::string> compileFlagsOf(llvm::ArrayRef<std::string> Given);
+
+/// The inputs that are compiled as CUDA.
+std::vector<std::string> compiledSourcesOf(llvm::ArrayRef<std::string> Given);
 
 /// The first that is not warpfit's own wrapper: `Given` if it is a path, $WARPFIT_NVCC, one on PATH,
 /// or the one that warpfit was built with.

@@ -34,8 +34,11 @@ struct Listing {
   std::vector<NvccStep> Steps;
 };
 
-/// The files that preprocessed text comes from, less the system's headers.
-std::set<std::string> includedFiles(llvm::StringRef Preprocessed);
+/// The files that preprocessed text comes from.
+std::set<std::string> includedFiles(llvm::StringRef Preprocessed, bool WithSystem = false);
+
+/// The variable that makes nvcc list one step after another. Under `-t` their lines get mixed up.
+std::string oneThread();
 
 /// The line of a compiler's output that says best why it failed.
 std::string firstErrorIn(llvm::StringRef Output);

@@ -43,8 +43,7 @@ struct Request {
   Pause Paused;
 };
 
-struct Outcome {
-  std::vector<Finding> Findings;
+struct Outcome : Report {
   /// Without `Request::Output`, the files that change, by their real paths. With it, that file and
   /// the copies of headers that go beside it.
   FileContents Files;

@@ -3,6 +3,7 @@
 
 #include "warpfit/Report/Detail.h"
 #include "warpfit/Report/Pass.h"
+#include "warpfit/Support/Notice.h"
 #include "warpfit/Support/Refusal.h"
 
 namespace warpfit {
@@ -28,6 +29,8 @@ struct Finding {
     Declined = std::move(Cause);
   }
 
+  /// Whether the user has said to leave it alone.
+  bool isOff() const { return Declined && Declined->Why == Reason::Off; }
   void changePlaces(llvm::function_ref<void(Location &)> Change);
   std::vector<AccessNote> accesses() const { return Details->accesses(*this); }
   /// What findings are ranked by.
@@ -44,8 +47,14 @@ struct Focus {
   bool contains(const Location &Where) const;
 };
 
-/// Of the JSON report.
-constexpr int FormatVersion = 1;
+/// All that is said about one source, or about several.
+struct Report {
+  std::vector<Finding> Findings;
+  std::vector<Notice> Notices;
+
+  void add(const Report &Further);
+  void changePlaces(llvm::function_ref<void(Location &)> Change);
+};
 
 llvm::StringRef nameOf(Status Outcome);
 
@@ -54,20 +63,22 @@ Remark outgrownRemarkOn(const Finding &Found);
 std::vector<Remark> remarksOn(const Finding &Found);
 
 /// Clang-style diagnostics. A clean finding prints only a note on what was not counted.
-void printText(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out);
-void printJson(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out);
-void printSarif(llvm::ArrayRef<Finding> Findings, PassList Passes, llvm::raw_ostream &Out);
+void printText(const Report &All, llvm::raw_ostream &Out);
+void printJson(const Report &All, llvm::raw_ostream &Out);
+void printSarif(const Report &All, PassList Passes, llvm::raw_ostream &Out);
 
 /// From what `printJson` wrote.
-llvm::Expected<std::vector<Finding>> parseFindings(llvm::StringRef Json, PassList Passes);
-llvm::Expected<std::vector<Finding>> readFindings(const std::string &File, PassList Passes);
+llvm::Expected<Report> parseReport(llvm::StringRef Json, PassList Passes);
+llvm::Expected<Report> readReport(const std::string &File, PassList Passes);
 
 /// For a reader in another folder.
-void useRealPaths(std::vector<Finding> &Findings);
+void useRealPaths(Report &All);
 
 /// Keeps once what several sources found in one header, and puts the most wasteful first. Paths
 /// below the current folder become relative.
 void mergeFindings(std::vector<Finding> &Findings);
+/// The same, with the notices.
+void merge(Report &All);
 /// Of merged findings: their counts on one line, and that line with the worst of them.
 std::string summaryOf(llvm::ArrayRef<Finding> Findings, size_t Sources);
 void printSummary(llvm::ArrayRef<Finding> Findings, size_t Sources, llvm::raw_ostream &Out);

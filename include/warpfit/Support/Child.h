@@ -19,6 +19,10 @@ void holdSignals();
 void releaseSignals();
 bool isInterrupted();
 
+/// Returns in a copy of this process, which must have one thread. The original waits, removes the
+/// copy's temporary files however it ends, and then ends in the same way.
+llvm::Error continueInChild();
+
 /// Replaces this process. It returns only an error.
 llvm::Error become(const Words &Command);
 

@@ -20,7 +20,11 @@ public:
 
   ScratchFolder(ScratchFolder &&Other) noexcept : Path(std::exchange(Other.Path, {})) {}
   ScratchFolder &operator=(ScratchFolder &&) = delete;
-  ~ScratchFolder();
+  ~ScratchFolder() { remove(); }
+
+  void remove();
+  /// Leaves the folder to another owner.
+  std::string release() { return std::exchange(Path, {}); }
 
   const std::string &path() const { return Path; }
   std::string file(const llvm::Twine &Name) const { return (Path + "/" + Name).str(); }

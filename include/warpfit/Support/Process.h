@@ -1,4 +1,4 @@
-// Runs a helper program to its end.
+// Runs a helper program to its end, and reads the settings that this one was given.
 #pragma once
 
 #include "warpfit/Support/Files.h"
@@ -16,5 +16,8 @@ struct ProcessResult {
 /// Runs a program without a shell. `Variables` are `NAME=value` words, added to the environment.
 llvm::Expected<ProcessResult> runProcess(llvm::ArrayRef<std::string> Command,
                                          llvm::ArrayRef<std::string> Variables = {});
+
+/// Takes a number from a variable of the environment, if that is set.
+llvm::Error readLimit(llvm::StringRef Name, uint64_t &Number, uint64_t Least = 1);
 
 } // namespace warpfit

@@ -4,6 +4,8 @@
 #include "warpfit/Nvcc/Compilation.h"
 #include "warpfit/Nvcc/Ptx.h"
 
+#include <set>
+
 namespace warpfit {
 
 struct KernelResources {
@@ -24,6 +26,8 @@ struct DeviceBuild {
   std::vector<KernelResources> Kernels;
   /// One for each virtual architecture.
   std::vector<PtxModule> Ptx;
+  /// All that nvcc has included.
+  std::set<std::string> Headers;
 
   /// Null if there is none.
   const PtxModule *ptxFor(Architecture Virtual) const;
@@ -35,10 +39,7 @@ struct DeviceBuild {
 std::vector<Architecture> gpusFor(const DeviceTarget &Target);
 
 /// nvcc reads `Replaced` in place of the files on disk, by whatever route it reaches them.
-llvm::Expected<DeviceBuild> buildDeviceCode(Compilation Job, FileContents Replaced);
-
-/// The source as it is. It is an error if nvcc cannot compile it.
-llvm::Expected<DeviceBuild> buildOriginal(const Compilation &Job);
+llvm::Expected<DeviceBuild> buildDeviceCode(const Compilation &Job, const FileContents &Replaced);
 
 std::vector<KernelResources> parseResourceReport(llvm::StringRef Report);
 

@@ -79,6 +79,9 @@ std::deque<Group> formGroups(const Unit &Parsed, const std::deque<SharedArray> &
           .Instances.push_back(Seen);
       if (!Owner.Found.Blocked)
         Owner.Found.Blocked = Measured.Blocked;
+      for (const auto &[Where, Writes] : llvm::make_first_range(Measured.Sites[Region]))
+        if (Parsed.annotation<OffAnnotation>(Where))
+          Owner.Found.Blocked = Refusal{Reason::Off, Seen.array().quotedName(), Where};
     }
   for (Group &Owner : Groups)
     for (Subgroup &Subject : Owner.Subgroups)

@@ -14,6 +14,8 @@ extern "C" __attribute__((device)) void free(void *) noexcept;
 #include <stdio.h>
 #include <time.h>
 
+#include "nvcc-functions.h"
+
 // Code that asks which compiler it has must get the answer that it gets from nvcc.
 #undef __clang__
 #undef __CUDA__
@@ -24,8 +26,8 @@ extern "C" __attribute__((device)) void free(void *) noexcept;
 // See runtime/include/warpfit/inline.h.
 #define WARPFIT_PARSING 1
 
-// nvcc declares min and max for the host too.
-template <class A, class B>
-__host__ auto min(A First, B Second) -> decltype(+(First < Second ? First : Second));
-template <class A, class B>
-__host__ auto max(A First, B Second) -> decltype(+(First < Second ? First : Second));
+// Stands for `= {}` where Clang cannot choose among a type's assignments.
+struct __warpfit_empty_braces {};
+template <class T> __host__ __device__ T &operator%=(T &Target, __warpfit_empty_braces) {
+  return Target = T{};
+}

@@ -2,6 +2,7 @@
 
 #include "Matching.h"
 
+#include "warpfit/Support/TimeTrace.h"
 #include "warpfit/Vet/Rounding.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -74,6 +75,10 @@ private:
     KernelEvidence Found{Kernel.Judged};
     if (Own.empty() && (Kernel.HasChanged || !Kernel.Copies.empty()))
       Found.Judged.require(unknown("'" + Kernel.Name + "' is not in nvcc's build", Kernel.Where));
+    if (Kernel.HasGap && (Kernel.HasChanged || !Kernel.Copies.empty() ||
+                          llvm::any_of(Own, std::bind_front(&Comparison::hasChanged, this))))
+      Found.Judged.require(
+          unknown("Clang cannot parse all of '" + Kernel.Name + "'", Kernel.Where));
     for (StringRef Entry : Own)
       if (Kernel.HasChanged || hasChanged(Entry))
         Found.Judged.require(Verdict::provedUnless(compare(Kernel, Entry, Found.Builds)));
@@ -145,6 +150,7 @@ private:
 } // namespace
 
 llvm::Expected<Evidence> compareBuilds(const Proof &Proved, const TargetCode &Code) {
+  TimedStep Step("Compare builds");
   return Comparison(Proved, Code).run();
 }
 

@@ -2,25 +2,15 @@
 
 #include "MachineCode.h"
 
+#include "warpfit/Nvcc/Invocation.h"
 #include "warpfit/Nvcc/Listing.h"
-#include "warpfit/Nvcc/Overlay.h"
 #include "warpfit/Support/Process.h"
+#include "warpfit/Support/TimeTrace.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 namespace warpfit {
 namespace {
-
-std::vector<std::string> commandFor(const Compilation &Job, const ScratchFolder &Scratch) {
-  std::vector<std::string> Command = {Job.Nvcc};
-  llvm::append_range(Command, Job.Flags);
-  Command.insert(Command.end(),
-                 {"-Xptxas=-v", "-lineinfo", "--keep", "--keep-dir", Scratch.path(), "-x", "cu",
-                  "-fatbin", Job.Source, "-o", Scratch.file("device.fatbin")});
-  return Command;
-}
 
 /// Does what the driver would. nvcc itself cannot: it refuses sm_100 beside sm_100f, for one.
 llvm::Expected<ProcessResult> assemble(const Compilation &Job, const DeviceTarget &Target,
@@ -43,16 +33,6 @@ llvm::Expected<std::vector<std::string>> keptFiles(const ScratchFolder &Scratch,
   return Texts;
 }
 
-/// An overlay stands in for files that exist, so a source that was never saved is written out.
-llvm::Error writeNewSource(const ScratchFolder &Scratch, Compilation &Job, FileContents &Files) {
-  auto Source = Files.find(Job.Source);
-  if (Source == Files.end() || llvm::sys::fs::exists(Job.Source))
-    return llvm::Error::success();
-  Job.Flags.insert(Job.Flags.begin(), "-I" + llvm::sys::path::parent_path(Job.Source).str());
-  Job.Source = Scratch.file("unsaved.cu");
-  return writeFile(Job.Source, Files.extract(Source).mapped());
-}
-
 } // namespace
 
 const PtxModule *DeviceBuild::ptxFor(Architecture Virtual) const {
@@ -72,31 +52,28 @@ std::vector<Architecture> gpusFor(const DeviceTarget &Target) {
   return Target.Real.empty() ? std::vector{Target.Virtual} : Target.Real;
 }
 
-llvm::Expected<DeviceBuild> buildDeviceCode(Compilation Job, FileContents Replaced) {
+llvm::Expected<DeviceBuild> buildDeviceCode(const Compilation &Job, const FileContents &Replaced) {
+  TimedStep Step("Build", Replaced.empty() ? "original" : "rewritten");
   llvm::Expected<ScratchFolder> Scratch = ScratchFolder::create();
   if (!Scratch)
     return Scratch.takeError();
-  Replaced.merge(Job.Unsaved);
-  if (llvm::Error Failure = writeNewSource(*Scratch, Job, Replaced))
-    return Failure;
-  Overlay Copies(Scratch->path(), Job.Source);
-  std::vector<std::string> Variables;
-  if (llvm::Error Failure = llvm::joinErrors(Copies.write(Replaced),
-                                             redirectionTo(Scratch->path()).moveInto(Variables)))
-    return Failure;
-
-  llvm::Expected<ProcessResult> Run = runProcess(commandFor(Job, *Scratch), Variables);
+  llvm::Expected<DevicePass> Run =
+      runDevicePass(Job, Replaced,
+                    {"-Xptxas=-v", "-lineinfo", "--keep", "--keep-dir", Scratch->path()}, *Scratch);
   if (!Run)
     return Run.takeError();
-  if (Run->ExitCode != 0)
-    return DeviceBuild{.Error = Run->Output.empty() ? "nvcc failed" : firstErrorIn(Run->Output)};
-  if (!Copies.wasRead())
+  if (!Run->Error.empty())
+    return DeviceBuild{.Error = Run->Error};
+  if (!Run->HasReadAll)
     return DeviceBuild{.Error = "nvcc did not read the rewritten files"};
 
   DeviceBuild Build{.Kernels = parseResourceReport(Run->Output)};
-  std::vector<std::string> Ptx, Cubins;
-  if (llvm::Error Failure = keptFiles(*Scratch, ".ptx").moveInto(Ptx))
+  std::vector<std::string> Ptx, Cubins, Preprocessed;
+  if (llvm::Error Failure = llvm::joinErrors(keptFiles(*Scratch, ".ptx").moveInto(Ptx),
+                                             keptFiles(*Scratch, ".ii").moveInto(Preprocessed)))
     return Failure;
+  for (const std::string &Each : Preprocessed)
+    Build.Headers.merge(includedFiles(Each, /*WithSystem=*/true));
   for (std::string &Each : Ptx)
     Build.Ptx.emplace_back(std::move(Each));
   for (const DeviceTarget &Target : Job.Targets) {
@@ -115,13 +92,6 @@ llvm::Expected<DeviceBuild> buildDeviceCode(Compilation Job, FileContents Replac
   for (const std::string &Cubin : Cubins)
     if (llvm::Error Failure = readMachineCode(Cubin, Build.Kernels))
       return Failure;
-  return Build;
-}
-
-llvm::Expected<DeviceBuild> buildOriginal(const Compilation &Job) {
-  llvm::Expected<DeviceBuild> Build = buildDeviceCode(Job, {});
-  if (Build && !Build->Error.empty())
-    return llvm::createStringError("nvcc cannot compile it: " + Build->Error);
   return Build;
 }
 

@@ -30,7 +30,8 @@ public:
         for (const CXXCtorInitializer *Member : Constructor->inits())
           add(*Each, Member->getInit());
     }
-    TraverseDecl(Parsed.context().getTranslationUnitDecl());
+    for (const Decl *Each : parsedDeclarations(Parsed.context()))
+      TraverseDecl(Each);
   }
 
   bool TraverseDecl(const Decl *Declared) override {

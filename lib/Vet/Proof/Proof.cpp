@@ -10,6 +10,7 @@
 #include "Widened.h"
 
 #include "warpfit/Gpu/Intrinsics.h"
+#include "warpfit/Support/TimeTrace.h"
 
 #include "llvm/IR/InstIterator.h"
 
@@ -140,6 +141,7 @@ void settle(const Unit &Original, const Unit &Rewritten, llvm::MutableArrayRef<C
 KernelProof describe(const Unit &Original, const Function &Root, const Reach &Reached) {
   KernelProof Own{.Symbol = Root.getName().str(),
                   .Name = demangledName(Root.getName()),
+                  .HasGap = Original.gapReachedBy(Root.getName()) != nullptr,
                   .UsesDynamicMemory = llvm::any_of(Reached.Shared, isDynamicMemory)};
   if (const Kernel *Written = Original.findKernel(Own.Symbol)) {
     Own.Name = Written->Name;
@@ -154,6 +156,13 @@ KernelProof describe(const Unit &Original, const Function &Root, const Reach &Re
 } // namespace
 
 llvm::Expected<Proof> prove(const Unit &Original, const Unit &Rewritten) {
+  TimedStep Step("Prove");
+  for (const Gap &New : Rewritten.log().Gaps)
+    if (llvm::none_of(Original.log().Gaps, [&](const Gap &Old) {
+          return std::tie(Old.Is, Old.Name.File, Old.Name.Line) ==
+                 std::tie(New.Is, New.Name.File, New.Name.Line);
+        }))
+      return refuse({Reason::NoCompile, New.Cause.Text, {}});
   llvm::Expected<std::vector<Redirection>> Redirections = compareHostCode(Original, Rewritten);
   if (!Redirections)
     return Redirections.takeError();

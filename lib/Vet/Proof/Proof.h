@@ -23,6 +23,8 @@ struct KernelProof {
   unsigned LastLine = 0;
 
   bool HasChanged = true;
+  /// Whether it calls code that Clang cannot parse, so that only an untouched build will do.
+  bool HasGap = false;
   Verdict Judged;
   std::vector<CopyProof> Copies;
 

@@ -3,7 +3,7 @@ import { LanguageClient } from "vscode-languageclient/node";
 
 let client: LanguageClient | undefined;
 
-function createClient(watcher: vscode.FileSystemWatcher): LanguageClient {
+function createClient(): LanguageClient {
   const settings = vscode.workspace.getConfiguration("warpfit");
   const buildFolder = settings.get<string>("buildFolder", "");
   const server = {
@@ -15,13 +15,12 @@ function createClient(watcher: vscode.FileSystemWatcher): LanguageClient {
       { scheme: "file", language: "cuda-cpp" },
       { scheme: "file", pattern: "**/*.{h,hh,hpp,hxx,inl}" },
     ],
-    synchronize: { fileEvents: watcher },
   });
 }
 
-async function restart(watcher: vscode.FileSystemWatcher): Promise<void> {
+async function restart(): Promise<void> {
   await deactivate();
-  client = createClient(watcher);
+  client = createClient();
   try {
     await client.start();
   } catch {
@@ -32,14 +31,10 @@ async function restart(watcher: vscode.FileSystemWatcher): Promise<void> {
 }
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const watcher = vscode.workspace.createFileSystemWatcher(
-    "**/{compile_commands.json,*.cu,*.cuh,*.h,*.hh,*.hpp,*.hxx,*.inl}",
-  );
   // Settings can change faster than a server starts.
-  let latest = restart(watcher);
-  const queueRestart = () => (latest = latest.then(() => restart(watcher)));
+  let latest = restart();
+  const queueRestart = () => (latest = latest.then(() => restart()));
   context.subscriptions.push(
-    watcher,
     vscode.commands.registerCommand("warpfit.restart", queueRestart),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration("warpfit")) await queueRestart();

@@ -1,0 +1,13 @@
+// Keeps nvcc's device builds from one run to the next, since they are most of a vetting's time.
+#pragma once
+
+#include "warpfit/Frontend/DeviceIdentity.h"
+#include "warpfit/Vet/DeviceBuild.h"
+
+namespace warpfit {
+
+/// As `buildDeviceCode`, for the text whose parse has this identity.
+llvm::Expected<DeviceBuild> findOrBuild(const Compilation &Job, const FileContents &Replaced,
+                                        const DeviceIdentity &Identity);
+
+} // namespace warpfit
