@@ -56,36 +56,7 @@ std::optional<const Expr *> lastAssigned(const CompoundStmt &Block, const Stmt &
   return Last;
 }
 
-const Expr *valueIn(const Stmt &Code, const FieldDecl &Field) {
-  if (const auto *Assignment = dyn_cast<BinaryOperator>(&Code);
-      Assignment && Assignment->getOpcode() == BO_Assign)
-    if (const auto *Target = dyn_cast<MemberExpr>(Assignment->getLHS()->IgnoreParens()))
-      return Target->getMemberDecl() == &Field ? Assignment->getRHS() : nullptr;
-  const auto *List = dyn_cast<InitListExpr>(&Code);
-  if (!List || List->getType()->getAsRecordDecl() != Field.getParent() ||
-      Field.getFieldIndex() >= List->getNumInits())
-    return nullptr;
-  const Expr *Given = List->getInit(Field.getFieldIndex());
-  return isa<CXXDefaultInitExpr, ImplicitValueInitExpr>(Given) ? nullptr : Given;
-}
-
 } // namespace
-
-std::vector<const Expr *> valuesGivenTo(const Unit &Parsed, const FieldDecl &Field) {
-  std::vector<const Expr *> All = {Field.getInClassInitializer()};
-  for (const FunctionDecl *Each : Parsed.index().functions()) {
-    forEachStatement(*Each->getBody(), [&](const Stmt &Code) {
-      if (const Expr *Given = valueIn(Code, Field))
-        All.push_back(Given);
-    });
-    if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Each))
-      for (const CXXCtorInitializer *Member : Constructor->inits())
-        if (Member->getMember() == &Field && Member->isWritten())
-          All.push_back(Member->getInit());
-  }
-  std::erase(All, nullptr);
-  return All;
-}
 
 std::vector<const Expr *> valuesAt(const Unit &Parsed, const Reference &Use) {
   const Body &Links = Parsed.index().bodyOf(*Use.Function);

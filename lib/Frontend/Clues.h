@@ -5,9 +5,6 @@
 
 namespace warpfit {
 
-/// All that the source initializes or assigns a field with, in any object.
-std::vector<const clang::Expr *> valuesGivenTo(const Unit &Parsed, const clang::FieldDecl &Field);
-
 /// What the nearest of these says about a variable where it is used: the labels of a `case`, an `if`
 /// that compares it, or an assignment.
 std::vector<const clang::Expr *> valuesAt(const Unit &Parsed, const Reference &Use);

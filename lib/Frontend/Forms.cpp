@@ -84,7 +84,7 @@ public:
       return true;
     bool IsLibrary =
         Declared->getASTContext().getSourceManager().isInSystemHeader(Declared->getLocation());
-    return (IsLibrary && Files.options().empty()) ||
+    return (IsLibrary && Files.macros().empty()) ||
            DynamicRecursiveASTVisitor::TraverseDecl(Declared);
   }
 
@@ -148,10 +148,7 @@ void disguiseForm(const Diagnostic &Error, Disguises &Files) {
   SourceLocation At = Error.getLocation();
   switch (Error.getID()) {
   case diag::err_shared_var_init:
-    Files.change(Sources, At, std::bind_front(postponeShared, std::ref(Files)));
-    return Files.addOption("-fgpu-allow-device-init");
-  case diag::err_dynamic_var_init:
-    return Files.addOption("-fgpu-allow-device-init");
+    return Files.change(Sources, At, std::bind_front(postponeShared, std::ref(Files)));
   case diag::err_cuda_extern_shared:
     return Files.addOption("-fgpu-rdc");
   case diag::err_expected_expression:

@@ -124,7 +124,7 @@ private:
         Result.insert({Whole[*Component]});
     else if (const auto *Field = dyn_cast<FieldDecl>(Member.getMemberDecl());
              Field && Wanted == Coverage::Likely)
-      for (const Expr *Each : valuesGivenTo(Parsed, *Field))
+      for (const Expr *Each : Parsed.index().valuesGivenTo(*Field))
         Result.merge(of(*Each));
     return Result;
   }

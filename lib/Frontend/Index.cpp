@@ -74,7 +74,14 @@ public:
     if (Function->doesThisDeclarationHaveABody() && Function->getBody() &&
         !Function->isDependentContext() && Added.insert(Function).second) {
       Result.Functions.push_back(Function);
-      forEachStatement(*Function->getBody(), [&](const Stmt &Each) { note(Each, *Function); });
+      forEachStatement(*Function->getBody(), [&](const Stmt &Each) {
+        note(Each, *Function);
+        noteMemberValues(Each);
+      });
+      if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
+        for (const CXXCtorInitializer *Each : Constructor->inits())
+          if (Each->isWritten() && Each->getMember())
+            Result.MemberValues[Each->getMember()].push_back(Each->getInit());
     }
     return true;
   }
@@ -101,6 +108,18 @@ public:
   }
 
 private:
+  void noteMemberValues(const Stmt &Code) {
+    if (const auto *Assignment = dyn_cast<BinaryOperator>(&Code);
+        Assignment && Assignment->getOpcode() == BO_Assign)
+      if (const auto *Target = dyn_cast<MemberExpr>(Assignment->getLHS()->IgnoreParens()))
+        Result.MemberValues[Target->getMemberDecl()].push_back(Assignment->getRHS());
+    const auto *List = dyn_cast<InitListExpr>(&Code);
+    if (const RecordDecl *Record = List ? List->getType()->getAsRecordDecl() : nullptr)
+      for (auto [Field, Given] : llvm::zip(Record->fields(), List->inits()))
+        if (Given && !isa<CXXDefaultInitExpr, ImplicitValueInitExpr>(Given))
+          Result.MemberValues[Field].push_back(Given);
+  }
+
   void note(const Stmt &Statement, const FunctionDecl &Function) {
     const Decl *Named = nullptr;
     if (const auto *Name = dyn_cast<DeclRefExpr>(&Statement)) {
@@ -151,6 +170,13 @@ ArrayRef<Call> Index::callsOf(const FunctionDecl &Callee) const {
 
 ArrayRef<SourceLocation> Index::mentionsOf(const VarDecl &Variable) const {
   return entriesAt(Mentions, Variable.getLocation());
+}
+
+std::vector<const Expr *> Index::valuesGivenTo(const FieldDecl &Field) const {
+  std::vector<const Expr *> All = entriesAt(MemberValues, &Field);
+  if (const Expr *Default = Field.getInClassInitializer())
+    All.push_back(Default);
+  return All;
 }
 
 std::vector<const FunctionDecl *> Index::reachableFrom(const FunctionDecl &Root) const {

@@ -106,6 +106,7 @@ protected:
     Compiler.getCodeGenOpts().DebugColumnInfo = true;
     // Their clean-ups are branches that the source does not have.
     Compiler.getCodeGenOpts().DisableLifetimeMarkers = true;
+    Compiler.getLangOpts().GPUAllowDeviceInit = true;
     Compiler.getFrontendOpts().SkipFunctionBodies = true;
     // This keeps Clang from printing its own count of errors.
     Compiler.getDiagnosticOpts().ShowCarets = false;

@@ -203,12 +203,15 @@ llvm::Expected<EditSet> generate(const Unit &Parsed, ArrayRef<KernelSites> Insta
   std::string Tag = Naming.fresh(Targets.Plain + "_sites"), Choices = Tag;
   for (Variant Each : Offered)
     Choices += ", warpfit::" + nameOf(Each).str();
+  // nvcc's host code cannot name one unnamed namespace inside another.
+  bool IsHidden = Written.isInAnonymousNamespace();
   std::string Declarations = llvm::formatv(
-      "{0}{0}// warpfit's copy of {1}. It does not follow later edits to {1}.{0}namespace {{{2}{0}"
-      "struct {3} : warpfit::Sites<{4}, {5}> {{};{0}} // namespace{6}",
+      "{0}{0}// warpfit's copy of {1}. It does not follow later edits to {1}.{0}{7}{2}{0}"
+      "struct {3} : warpfit::Sites<{4}, {5}> {{};{0}{8}{6}",
       Text->Whole.newline(), Written.getName(), numberedLike(Parsed, Text->Whole, *Copy), Tag,
       Reads->Sites.size(), Reads->gathers(),
-      launchersOf(Parsed, Written, *Text, Targets, Choices, Reads->description(), CopyName));
+      launchersOf(Parsed, Written, *Text, Targets, Choices, Reads->description(), CopyName),
+      IsHidden ? "" : "namespace {", IsHidden ? "" : "} // namespace");
   Result.append(Text->Whole, withCxxLinkage(Written, Text->Whole, Declarations) +
                                  resumeAfter(Parsed, Text->Whole));
   return Result;

@@ -24,7 +24,26 @@ struct Pair {
   int64_t signedB() const { return SignExtend64(B, Bits); }
 };
 
-using Formula = uint64_t (*)(Pair);
+using LaneValues = std::array<uint64_t, WarpSize>;
+
+/// Runs over all lanes in one call, since a trace spends most of its time here.
+class Formula {
+public:
+  Formula(std::nullptr_t /*None*/) {}
+  template <std::invocable<Pair> OneLane>
+  Formula(OneLane /*Compute*/)
+      : Run([](const LaneValues &A, const LaneValues &B, unsigned Bits, uint64_t Mask) {
+          LaneValues Result;
+          for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
+            Result[Lane] = OneLane()({A[Lane], B[Lane], Bits}) & Mask;
+          return Result;
+        }) {}
+
+  explicit operator bool() const { return Run != nullptr; }
+
+  LaneValues (*Run)(const LaneValues &A, const LaneValues &B, unsigned Bits,
+                    uint64_t Mask) = nullptr;
+};
 
 Formula arithmetic(unsigned Opcode) {
   switch (Opcode) {
@@ -257,7 +276,7 @@ Lanes evaluate(const Instruction &Operation, ArrayRef<const Lanes *> Operands, u
                           : Lanes{.HasData = isa<LoadInst>(Operation) ||
                                              any_of(Operands, std::mem_fn(&Lanes::HasData))};
   };
-  Formula Compute = Operands.empty() ? nullptr : formulaOf(Operation);
+  Formula Compute = Operands.empty() ? Formula(nullptr) : formulaOf(Operation);
   if (!Compute)
     return Opaque();
   std::array<const Lanes *, 2> Inputs = {Operands.front(), Operands[Operands.size() > 1 ? 1 : 0]};
@@ -283,8 +302,7 @@ Lanes evaluate(const Instruction &Operation, ArrayRef<const Lanes *> Operands, u
   unsigned Bits = bitsOf(*Operation.getOperand(0)->getType());
   auto Mask = maskTrailingOnes<uint64_t>(bitsOf(*Operation.getType()));
   if ((Result.Known & Active) != 0)
-    for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
-      Result.Values[Lane] = Compute({A.Values[Lane], B.Values[Lane], Bits}) & Mask;
+    Result.Values = Compute.Run(A.Values, B.Values, Bits, Mask);
   return Result;
 }
 
@@ -300,14 +318,16 @@ Lanes evaluateWithSamples(const Instruction &Operation, ArrayRef<const Lanes *> 
     Result.HasData |= Each->HasData;
     Result.HasPattern |= Each->HasPattern;
   }
-  Formula Compute = Operands.empty() ? nullptr : formulaOf(Operation);
+  Formula Compute = Operands.empty() ? Formula(nullptr) : formulaOf(Operation);
   if ((Result.Known & Active) != Active || (!Compute && !isa<SelectInst>(Operation)))
     return Lanes::sample(Seed, DataMask & Mask);
   unsigned Bits = bitsOf(*Operation.getOperand(0)->getType());
   const Lanes &A = *Operands.front(), &B = *Operands[Operands.size() > 1 ? 1 : 0];
-  for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
-    Result.Values[Lane] = Compute ? Compute({A.Values[Lane], B.Values[Lane], Bits}) & Mask
-                                  : Operands[A.Values[Lane] != 0 ? 1 : 2]->Values[Lane];
+  if (Compute)
+    Result.Values = Compute.Run(A.Values, B.Values, Bits, Mask);
+  else
+    for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
+      Result.Values[Lane] = Operands[A.Values[Lane] != 0 ? 1 : 2]->Values[Lane];
   // Few threads have one given id, whatever that is.
   if (const auto *Test = dyn_cast<ICmpInst>(&Operation); Test && Test->isEquality())
     Result.Shifted &= !Result.HasPattern;

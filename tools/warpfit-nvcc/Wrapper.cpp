@@ -1,5 +1,7 @@
 #include "Wrapper.h"
 
+#include "Warnings.h"
+
 #include "warpfit/Nvcc/Compilation.h"
 #include "warpfit/Support/Fingerprints.h"
 
@@ -107,7 +109,7 @@ std::optional<std::string> Wrapper::compileRewritten(const Build &Whole, Ending 
   std::deque<std::pair<std::string, Child>> Dependencies;
   for (const CudaSource *Each : Rewritten) {
     NeedsRuntime |= overlayOf(*Each).mentions("warpfit/launch.h");
-    if (!Each->Depfile.empty())
+    if (!Each->Depfile.empty() && overlayOf(*Each).mentions("#include <warpfit/"))
       Dependencies.emplace_back(std::piecewise_construct, std::tie(Each->Depfile),
                                 std::forward_as_tuple(Scratch, dependencyCommand(*Each)));
   }
@@ -238,8 +240,9 @@ std::variant<int, Words> Wrapper::refuse(const Build &Whole) {
 
 std::variant<int, Words> Wrapper::finish(const Build &Whole, Ending Result) {
   // A copy of a kernel repeats its warnings, and a warning quotes the rewritten line.
-  if (!Rewritten.empty() && Whole.Link.Words.empty() &&
-      StringRef(Result.Errors).contains("warning"))
+  if (Whole.Link.Words.empty() && llvm::any_of(Rewritten, [&](const CudaSource *Each) {
+        return warnsOfRewrite(Result.Errors, overlayOf(*Each));
+      }))
     Result.Errors = compileOriginals(Whole).Errors;
   // Its messages were lost, as on a full disk, so nvcc gets the terminal.
   if (!isInterrupted() && Result.Status != 0 && Result.Errors.empty() && Result.Output.empty())

@@ -41,6 +41,8 @@ public:
   llvm::ArrayRef<Call> callsOf(const clang::FunctionDecl &Callee) const;
   /// Every place that names a variable, also in types and in templates that nothing instantiates.
   llvm::ArrayRef<clang::SourceLocation> mentionsOf(const clang::VarDecl &Variable) const;
+  /// What initializers and plain assignments give a member, in any object.
+  std::vector<const clang::Expr *> valuesGivenTo(const clang::FieldDecl &Field) const;
   /// `Root` and the functions that it can call, in the user's code.
   std::vector<const clang::FunctionDecl *> reachableFrom(const clang::FunctionDecl &Root) const;
 
@@ -55,6 +57,7 @@ private:
   llvm::DenseMap<const clang::Decl *, std::vector<Call>> Calls;
   llvm::DenseMap<const clang::Decl *, std::vector<const clang::FunctionDecl *>> Callees;
   llvm::DenseMap<clang::SourceLocation, std::vector<clang::SourceLocation>> Mentions;
+  llvm::DenseMap<const clang::Decl *, std::vector<const clang::Expr *>> MemberValues;
   mutable llvm::DenseMap<const clang::Decl *, std::unique_ptr<Body>> Bodies;
 };
 

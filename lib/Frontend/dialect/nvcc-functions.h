@@ -72,21 +72,44 @@ WARPFIT_WIDE_ATOMICS(_system)
 #undef WARPFIT_WIDE_ATOMICS
 
 // These are built into nvcc.
+enum {
+  __NV_ATOMIC_RELAXED,
+  __NV_ATOMIC_CONSUME,
+  __NV_ATOMIC_ACQUIRE,
+  __NV_ATOMIC_RELEASE,
+  __NV_ATOMIC_ACQ_REL,
+  __NV_ATOMIC_SEQ_CST
+};
+enum {
+  __NV_THREAD_SCOPE_THREAD,
+  __NV_THREAD_SCOPE_BLOCK,
+  __NV_THREAD_SCOPE_CLUSTER,
+  __NV_THREAD_SCOPE_DEVICE,
+  __NV_THREAD_SCOPE_SYSTEM
+};
 #define WARPFIT_ATOMIC(Result, Name)                                                               \
-  template <class T, class... Rest> __device__ Result __nv_atomic_##Name(T *, Rest...);
-WARPFIT_ATOMIC(T, fetch_add)
-WARPFIT_ATOMIC(void, add) WARPFIT_ATOMIC(T, fetch_sub) WARPFIT_ATOMIC(void, sub)
-    WARPFIT_ATOMIC(T, fetch_and) WARPFIT_ATOMIC(void, and) WARPFIT_ATOMIC(T, fetch_or)
-        WARPFIT_ATOMIC(void, or) WARPFIT_ATOMIC(T, fetch_xor) WARPFIT_ATOMIC(void, xor)
-            WARPFIT_ATOMIC(T, fetch_min) WARPFIT_ATOMIC(void, min) WARPFIT_ATOMIC(T, fetch_max)
-                WARPFIT_ATOMIC(void, max) WARPFIT_ATOMIC(T, load_n) WARPFIT_ATOMIC(void, load)
-                    WARPFIT_ATOMIC(void, store_n) WARPFIT_ATOMIC(void, store)
-                        WARPFIT_ATOMIC(T, exchange_n) WARPFIT_ATOMIC(void, exchange)
-                            WARPFIT_ATOMIC(bool, compare_exchange_n)
-                                WARPFIT_ATOMIC(bool, compare_exchange)
+  template <class T, class... Rest> __device__ Result __nv_atomic_##Name(T *, Rest...)
+#define WARPFIT_UPDATE(Name)                                                                       \
+  WARPFIT_ATOMIC(T, fetch_##Name);                                                                 \
+  WARPFIT_ATOMIC(void, Name)
+WARPFIT_UPDATE(add);
+WARPFIT_UPDATE(sub);
+WARPFIT_UPDATE(and);
+WARPFIT_UPDATE(or);
+WARPFIT_UPDATE(xor);
+WARPFIT_UPDATE(min);
+WARPFIT_UPDATE(max);
+WARPFIT_ATOMIC(T, load_n);
+WARPFIT_ATOMIC(void, load);
+WARPFIT_ATOMIC(void, store_n);
+WARPFIT_ATOMIC(void, store);
+WARPFIT_ATOMIC(T, exchange_n);
+WARPFIT_ATOMIC(void, exchange);
+WARPFIT_ATOMIC(bool, compare_exchange_n);
+WARPFIT_ATOMIC(bool, compare_exchange);
+#undef WARPFIT_UPDATE
 #undef WARPFIT_ATOMIC
-                                    __device__
-    void __nv_atomic_thread_fence(int, int = __NV_THREAD_SCOPE_SYSTEM);
+__device__ void __nv_atomic_thread_fence(int, int = __NV_THREAD_SCOPE_SYSTEM);
 
 // Host code is never emitted, so only the types matter.
 template <class A, class B>
