@@ -76,26 +76,34 @@ private:
   const Unit &Parsed;
 };
 
-/// Clang skips the host code of libraries, and so does not see the kernels that it launches.
-std::set<std::string> libraryTemplatesIn(const Unit &Parsed,
-                                         const std::set<StringRef> &UsersTypes) {
-  llvm::DenseSet<const FunctionDecl *> Called;
+llvm::DenseSet<const ValueDecl *> namedInHostCode(const Unit &Parsed) {
+  llvm::DenseSet<const ValueDecl *> Named;
   for (const FunctionDecl *Each : Parsed.index().functions())
     if (!mayRunOnDevice(*Each))
       forEachStatement(*Each->getBody(), [&](const Stmt &Code) {
         if (const auto *Name = dyn_cast<DeclRefExpr>(&Code))
-          Called.insert(Name->getDecl()->getAsFunction());
+          Named.insert(Name->getDecl());
         else if (const auto *Member = dyn_cast<MemberExpr>(&Code))
-          Called.insert(Member->getMemberDecl()->getAsFunction());
+          Named.insert(Member->getMemberDecl());
         else if (const auto *Construction = dyn_cast<CXXConstructExpr>(&Code))
-          Called.insert(Construction->getConstructor());
+          Named.insert(Construction->getConstructor());
       });
+  return Named;
+}
+
+/// What host code uses of the user's device code, which a rewrite can change, and of the templates
+/// of libraries, which can launch kernels that Clang does not see.
+std::set<std::string> tiesOfHostCode(const Unit &Parsed, const std::set<StringRef> &UsersTypes) {
   PrintingPolicy Policy = Parsed.context().getPrintingPolicy();
   Policy.AnonymousTagLocations = false;
   std::set<std::string> Names;
-  for (const FunctionDecl *Each : Called) {
-    if (!Each || !Each->isTemplateInstantiation() ||
-        !Parsed.sources().isInSystemHeader(Each->getLocation()))
+  for (const ValueDecl *Each : namedInHostCode(Parsed)) {
+    const FunctionDecl *Function = Each->getAsFunction();
+    bool IsLibrary = Parsed.sources().isInSystemHeader(Each->getLocation());
+    bool IsTie = Function
+                     ? (IsLibrary ? Function->isTemplateInstantiation() : mayRunOnDevice(*Function))
+                     : Each->hasAttr<CUDASharedAttr>();
+    if (!IsTie)
       continue;
     std::string Name;
     llvm::raw_string_ostream Out(Name);
@@ -108,38 +116,75 @@ std::set<std::string> libraryTemplatesIn(const Unit &Parsed,
   return Names;
 }
 
-/// Directives stay wherever they are, since they act on what follows.
-void addText(const Unit &Parsed, FileID File, const HostCodeFinder &Host, DeviceIdentity &Result) {
-  const SourceManager &Sources = Parsed.sources();
-  std::vector<Token> Tokens =
-      writtenTokens(Parsed, {Sources.getLocForStartOfFile(File), Sources.getLocForEndOfFile(File)});
-  std::string &Text = Result.Parts.emplace_back();
-  SourceLocation CutEnd;
+/// The code of a file, without comments and without the numbers of its lines. `Keeps` is asked about
+/// each token outside directives, and `NoteLine` gets the first token that is kept of each line.
+std::string codeOf(StringRef Text, llvm::function_ref<bool(size_t Offset)> Keeps,
+                   llvm::function_ref<void(size_t Offset)> NoteLine) {
+  LangOptions Language;
+  Language.LineComment = Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
+  Language.RawStringLiterals = true;
+  Lexer Raw({}, Language, Text.begin(), Text.begin(), Text.end());
+  std::string Code;
   StringRef Directive;
-  unsigned LastLine = 0;
-  for (auto [Number, Each] : llvm::enumerate(Tokens)) {
-    SourceLocation At = Each.getLocation();
-    if (auto Cut = Host.Ranges.find(At); Cut != Host.Ranges.end())
-      CutEnd = std::max(CutEnd, Cut->second);
-    if (Each.isAtStartOfLine())
-      Directive = Each.is(tok::hash) && Number + 1 < Tokens.size()
-                      ? StringRef(Sources.getCharacterData(Tokens[Number + 1].getLocation()),
-                                  Tokens[Number + 1].getLength())
-                      : "";
-    bool IsCut = Directive.empty() ? At < CutEnd || (At == CutEnd && Each.is(tok::semi))
-                                   : Directive == "line";
-    if (IsCut)
+  size_t LineEnd = 0;
+  for (Token Next; Raw.LexFromRawLexer(Next), Next.isNot(tok::eof);) {
+    size_t Offset = Raw.getCurrentBufferOffset() - Next.getLength();
+    if (Next.isAtStartOfLine())
+      Directive = Next.is(tok::hash) ? Text.substr(Offset) : "";
+    if (Directive.empty() ? !Keeps(Offset) : Directive.starts_with("#line "))
       continue;
-    if (unsigned Line = Sources.getSpellingLineNumber(At); std::exchange(LastLine, Line) != Line) {
-      Text += Each.isAtStartOfLine() ? "\n" : "\\\n";
-      Result.Lines.push_back(Parsed.locate(At));
+    if (Offset >= LineEnd) {
+      LineEnd = Text.find('\n', Offset);
+      Code += Next.isAtStartOfLine() ? "\n" : "\\\n";
+      NoteLine(Offset);
     }
-    Text += Each.hasLeadingSpace() ? " " : "";
-    Text.append(Sources.getCharacterData(At), Each.getLength());
+    Code.append(Next.hasLeadingSpace() ? " " : "").append(Text.substr(Offset, Next.getLength()));
   }
+  return Code;
+}
+
+void addFile(const Unit &Parsed, FileID File, const std::string &Path, const HostCodeFinder &Host,
+             DeviceIdentity &Result) {
+  const SourceManager &Sources = Parsed.sources();
+  StringRef Text = Sources.getBufferData(File);
+  auto PlaceOf = [&](size_t Offset) { return Sources.getComposedLoc(File, Offset); };
+  size_t CutEnd = 0;
+  auto Keeps = [&](size_t Offset) {
+    if (auto Cut = Host.Ranges.find(PlaceOf(Offset));
+        Cut != Host.Ranges.end() && Offset >= CutEnd) {
+      CutEnd = Sources.getFileOffset(Cut->second);
+      CutEnd += Text.substr(CutEnd).starts_with(";") ? 1 : 0;
+      size_t Break = Text.take_front(Offset).rfind('\n');
+      Result.HostCode[Path].push_back(
+          Text.slice(Break == StringRef::npos ? 0 : Break, CutEnd).str());
+    }
+    return Offset >= CutEnd;
+  };
+  Result.Parts.push_back(Path);
+  Result.Parts.push_back(codeOf(
+      Text, Keeps, [&](size_t Offset) { Result.Lines.push_back(Parsed.locate(PlaceOf(Offset))); }));
 }
 
 } // namespace
+
+std::vector<std::string> DeviceIdentity::partsOf(const FileContents &Rewritten) const {
+  std::vector<std::string> All;
+  for (auto [Path, Text] : Rewritten) {
+    All.push_back(Path);
+    size_t At = 0;
+    auto Own = HostCode.find(Path);
+    for (const std::string &Each :
+         Own == HostCode.end() ? ArrayRef<std::string>() : ArrayRef(Own->second)) {
+      size_t Found = Text.find(Each, At);
+      if (Found == std::string::npos)
+        All.push_back(Each);
+      else
+        Text.erase(At = Found, Each.size());
+    }
+    All.push_back(codeOf(Text, [](size_t) { return true; }, [](size_t) {}));
+  }
+  return All;
+}
 
 DeviceIdentity::DeviceIdentity(const Unit &Parsed) {
   const SourceManager &Sources = Parsed.sources();
@@ -151,12 +196,10 @@ DeviceIdentity::DeviceIdentity(const Unit &Parsed) {
   for (FileID File : Users)
     if (OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File))
       if (std::string Path = realPath(Entry->getName());
-          Files.try_emplace(Path, Sources.getBufferData(File)).second) {
-        Parts.push_back(Path);
-        addText(Parsed, File, Host, *this);
-      }
+          Files.try_emplace(Path, Sources.getBufferData(File)).second)
+        addFile(Parsed, File, Path, Host, *this);
 
-  llvm::append_range(Parts, libraryTemplatesIn(Parsed, Host.UsersTypes));
+  llvm::append_range(Parts, tiesOfHostCode(Parsed, Host.UsersTypes));
   for (const llvm::GlobalValue &Each : Parsed.module().global_values())
     Parts.push_back(Each.getName().str());
   Parts.push_back(std::to_string(llvm::StructuralHash(Parsed.module(), /*DetailedHash=*/true)));

@@ -203,7 +203,7 @@ llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
   Runner Passes(Wanted, Copies ? &*Copies : nullptr);
   if (llvm::Error Failure = Passes.readPatterns())
     return Failure;
-  Vetter Vet(Parsed);
+  Vetter Vet(Parsed, Wanted.WorkLimit);
   Result Found;
   if (llvm::Error Failure = Passes.run(Parsed, Vet).moveInto(Found))
     return Failure;

@@ -7,6 +7,7 @@
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstrTypes.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace warpfit {
 
@@ -19,6 +20,15 @@ std::array<unsigned, 3> Scenario::idOf(unsigned Thread) const {
   runDown(Dealt.Planes, Dealt.Adapts, X, Z, Width, Depth);
   runDown(Dealt.Rows, Dealt.Adapts, X, Y, Width, Height);
   return {X, Y, Z};
+}
+
+std::string Scenario::text() const {
+  std::string Text = llvm::formatv(
+      "{0}x{1}x{2} {3} {4}/{5}/{6}", Block.Extents[0], Block.Extents[1], Block.Extents[2],
+      DynamicBytes ? int64_t(*DynamicBytes) : -1, Dealt.Rows, Dealt.Planes, Dealt.Adapts);
+  for (const std::optional<int64_t> &Each : Arguments)
+    Text += Each ? " " + std::to_string(*Each) : " ?";
+  return Text;
 }
 
 unsigned Tracer::dimensions() const { return dimensionsOf(Steps->kernel()); }

@@ -1,5 +1,6 @@
 // Puts one rewritten text through every check, for every target.
-#include "Machine/BuildCache.h"
+#include "Cache/Builds.h"
+#include "Cache/Verdicts.h"
 #include "Machine/Comparison.h"
 #include "Proof/Proof.h"
 
@@ -90,23 +91,32 @@ llvm::Expected<Evidence> examineTargets(const Compilation &Job, const FileConten
 
 } // namespace
 
-llvm::Expected<Evidence> Vetter::examine(const FileContents &Text,
-                                         llvm::function_ref<void(const Unit &)> Inspect) {
+llvm::Expected<Evidence> Vetter::examine(const FileContents &Text, const Inspection &Wanted) {
   TimedStep Step("Trial");
+  ++Trials;
+  const DeviceIdentity &Own = Identity ? *Identity : Identity.emplace(Original);
+  KeptEvidence Kept(Original, Own, Text, Wanted.Question);
+  if (std::optional<Evidence> Found = Kept.find())
+    return std::move(*Found);
+  llvm::Expected<Evidence> Found = examineAfresh(Text, Wanted, Own);
+  if (Found)
+    Kept.keep(*Found, Latest.second.Headers);
+  return Found;
+}
+
+llvm::Expected<Evidence> Vetter::examineAfresh(const FileContents &Text, const Inspection &Wanted,
+                                               const DeviceIdentity &Own) {
   const Compilation &Job = Original.job();
   // The builds and the proof need only the parse, and nothing is built that Clang rejects.
   std::future<llvm::Expected<DeviceBuild>> Building, BuildingOriginal;
-  auto Start = [&](const Unit &Parsed, const FileContents &Replaced) {
-    return inBackground([&Job, Replaced, Identity = DeviceIdentity(Parsed)] {
-      return findOrBuild(Job, Replaced, Identity);
-    });
-  };
+  std::map<std::string, std::vector<double>> Measured;
   llvm::Expected<Proof> Newest = parseAndProve(Original, Text, [&](const Unit &Rewritten) {
-    Building = Start(Rewritten, Text);
+    Building =
+        inBackground([&, New = DeviceIdentity(Rewritten)] { return findOrBuild(Job, Text, New); });
     if (!Baseline)
-      BuildingOriginal = Start(Original, {});
-    if (Inspect)
-      Inspect(Rewritten);
+      BuildingOriginal = inBackground([&] { return findOrBuild(Job, {}, Own); });
+    if (Wanted.Measure)
+      Measured = Wanted.Measure(Rewritten);
   });
   DeviceBuild Build;
   llvm::Error Unbuilt = Building.valid() ? Building.get().moveInto(Build) : llvm::Error::success();
@@ -117,16 +127,20 @@ llvm::Expected<Evidence> Vetter::examine(const FileContents &Text,
     llvm::consumeError(Newest.takeError());
     return Unbuilt;
   }
-  if (!Newest)
+  if (!Newest || !Baseline)
     return Newest.takeError();
   if (!Build.Error.empty())
     return refuse({Reason::NoCompile, Build.Error, {}});
   Latest = {Text, std::move(Build)};
-  return examineTargets(Job, Text, *Newest, *Baseline, Latest.second);
+  llvm::Expected<Evidence> Found = examineTargets(Job, Text, *Newest, *Baseline, Latest.second);
+  if (Found)
+    for (auto &[Symbol, Figures] : Measured)
+      (*Found)[Symbol].Measured = std::move(Figures);
+  return Found;
 }
 
 Vetter Vetter::successorFor(const Unit &Rewritten) const {
-  Vetter Next(Rewritten);
+  Vetter Next(Rewritten, WorkLimit);
   if (Latest.first == Proved)
     Next.Baseline = Latest.second;
   return Next;

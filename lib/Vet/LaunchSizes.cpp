@@ -4,6 +4,8 @@
 #include "warpfit/Frontend/Launch.h"
 #include "warpfit/Frontend/Tokens.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 namespace warpfit {
 
 static std::set<HostValue> valuesOf(const Unit &Parsed, const clang::Expr *Value) {
@@ -32,6 +34,15 @@ static bool areAllInSight(const Unit &Parsed, const Kernel &Subject,
                                        });
   };
   return !Subject.Declaration->isExternallyVisible() && llvm::all_of(Launches, IsFixedHere);
+}
+
+std::string LaunchSizes::text() const {
+  std::string Text = llvm::formatv("{0} {1} {2} {3} {4}", AreAllInSight,
+                                   llvm::make_range(Threads.begin(), Threads.end()), MaxThreads,
+                                   DynamicBytes, MayAskForMore);
+  for (auto [X, Y, Z] : Blocks)
+    Text += llvm::formatv(" {0}x{1}x{2}", X, Y, Z);
+  return Text;
 }
 
 LaunchSizes LaunchSizes::of(const Unit &Parsed, llvm::StringRef Symbol) {

@@ -21,6 +21,9 @@ struct LaunchSizes {
   unsigned DynamicBytes = 0;
   bool MayAskForMore = true;
 
+  /// Spells all of the above.
+  std::string text() const;
+
   /// `Symbol` may be one that the user's files do not define, of which nothing is known then.
   static LaunchSizes of(const Unit &Parsed, llvm::StringRef Symbol);
 };

@@ -37,10 +37,11 @@ public:
         Pass.withdraw(Each.Number, {Reason::Unknown, "its machine code is made at link time", {}});
       return false;
     }
+    if (withdrawPastLimit())
+      return false;
     llvm::Expected<FileContents> Text = Pass.textOf(suspectsFor(""));
     llvm::Expected<Evidence> Found =
-        Text ? Checks.examine(*Text, [&](const Unit &Parsed) { Pass.inspect(Parsed); })
-             : Text.takeError();
+        Text ? Checks.examine(*Text, Pass.inspection()) : Text.takeError();
     if (llvm::Error Failure = Found ? judge(*Found) : blameText(Found.takeError()))
       return Failure;
     if (IsLast)
@@ -49,6 +50,26 @@ public:
   }
 
 private:
+  /// Past the limit there is one more trial, of the proposals that the last one has left as they were.
+  bool withdrawPastLimit() {
+    if (2 * (Checks.Trials + 1) < Checks.allowedTrials())
+      return false;
+    bool IsPast = Checks.Trials >= Checks.allowedTrials(), Withdraws = false;
+    std::set<FileContents> Texts;
+    for (const Proposal &Each : Standing) {
+      std::optional<FileContents> Own = llvm::expectedToOptional(Pass.textOf(Each.Number));
+      if (IsPast && !(Own && Checks.LastTried.contains(*Own))) {
+        Pass.withdraw(Each.Number, {Reason::WorkLimit, "", {}});
+        Withdraws = true;
+      } else if (Own && !IsPast) {
+        Texts.insert(std::move(*Own));
+      }
+    }
+    if (!Withdraws)
+      Checks.LastTried = std::move(Texts);
+    return Withdraws;
+  }
+
   llvm::Error judge(Evidence &Found) {
     for (const Proposal &Each : Standing)
       for (const std::string &Symbol : Each.Kernels)
@@ -116,6 +137,14 @@ private:
   std::set<size_t> Culprits;
   bool IsLast = false;
 };
+
+uint64_t Vetter::allowedTrials() const {
+  // What nvcc spends on the headers that every source has.
+  uint64_t Work = 20'000;
+  for (const llvm::Function &Each : Original.module())
+    Work += Each.getInstructionCount();
+  return std::max<uint64_t>(WorkLimit / Work, 1);
+}
 
 llvm::Error Vetter::settle(Proposer &Pass) {
   for (bool IsDone = false; !IsDone;)

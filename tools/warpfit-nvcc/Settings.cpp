@@ -12,7 +12,8 @@
 
 namespace warpfit {
 
-constexpr uint64_t DefaultSeconds = 300;
+/// Only against hangs. A limit that real work can meet would let the load decide what is built.
+constexpr uint64_t DefaultSeconds = 7200;
 constexpr uint64_t DefaultMiB = 8192;
 
 static std::string variable(llvm::StringRef Name) {

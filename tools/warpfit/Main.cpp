@@ -46,6 +46,7 @@ Request requestFor(llvm::ArrayRef<std::string> Flags) {
                  .Only = Only,
                  .Skip = Skip,
                  .StepLimit = StepLimit,
+                 .WorkLimit = WorkLimit,
                  .TakesAnyGain = AnyGain,
                  .Stores = stores(),
                  .KnowsIncluders = KnowsIncluders,
@@ -62,7 +63,8 @@ Request requestFor(llvm::ArrayRef<std::string> Flags) {
 }
 
 std::vector<std::string> selectingOptions() {
-  std::vector<std::string> Options = {"--step-limit=" + std::to_string(StepLimit)};
+  std::vector<std::string> Options = {"--step-limit=" + std::to_string(StepLimit),
+                                      "--work-limit=" + std::to_string(WorkLimit)};
   for (auto [IsOn, Option] : {std::pair<bool, const char *>{AnyGain, "--any-gain"},
                               {KeepsRows, "--keep-rows"},
                               {stores(), "--store"},

@@ -49,6 +49,9 @@ inline cl::opt<uint64_t>
     StepLimit("step-limit", cl::desc("Warp instructions that one trace of a kernel may take"),
               cl::init(DefaultStepLimit), cl::sub(Analyzing), cl::cat(Category));
 
+inline cl::opt<uint64_t>
+    WorkLimit("work-limit", cl::desc("Instructions that the trial builds of one pass may compile"),
+              cl::init(DefaultWorkLimit), cl::sub(Analyzing), cl::cat(Category));
 inline cl::opt<std::string>
     TraceFolder("time-trace", cl::desc("Write here, for each source, where the time went"),
                 cl::value_desc("folder"), cl::sub(Analyzing), cl::cat(Category));

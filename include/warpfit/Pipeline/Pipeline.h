@@ -5,6 +5,7 @@
 #include "warpfit/Report/Finding.h"
 #include "warpfit/Support/Fingerprints.h"
 #include "warpfit/Trace/Trace.h"
+#include "warpfit/Vet/WorkLimit.h"
 
 #include <set>
 
@@ -22,6 +23,7 @@ struct Request {
   std::vector<std::string> Only;
   std::vector<std::string> Skip;
   uint64_t StepLimit = DefaultStepLimit;
+  uint64_t WorkLimit = DefaultWorkLimit;
   /// Whether to rewrite wherever the counts fall, whatever the estimate says.
   bool TakesAnyGain = false;
   /// Where the rewritten source will go, if not in its own place.

@@ -18,14 +18,15 @@ llvm::Error writeTimeTrace(const std::string &Folder, llvm::StringRef Source);
 
 /// Does some work on another thread, whose steps are recorded if this one's are.
 template <class Work> auto inBackground(Work Do) {
-  return std::async(std::launch::async, [Do, IsTraced = llvm::timeTraceProfilerEnabled()] {
-    if (IsTraced)
-      startTimeTrace();
-    auto Result = Do();
-    if (IsTraced)
-      llvm::timeTraceProfilerFinishThread();
-    return Result;
-  });
+  return std::async(std::launch::async,
+                    [Do = std::move(Do), IsTraced = llvm::timeTraceProfilerEnabled()] {
+                      if (IsTraced)
+                        startTimeTrace();
+                      auto Result = Do();
+                      if (IsTraced)
+                        llvm::timeTraceProfilerFinishThread();
+                      return Result;
+                    });
 }
 
 } // namespace warpfit

@@ -44,6 +44,8 @@ struct Scenario {
 
   /// The id of the thread with this number in the hardware's order.
   std::array<unsigned, 3> idOf(unsigned Thread) const;
+  /// Tells scenarios apart.
+  std::string text() const;
   auto operator<=>(const Scenario &) const = default;
 };
 

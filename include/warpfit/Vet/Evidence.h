@@ -20,6 +20,8 @@ struct KernelEvidence {
   std::vector<BuildPair> Builds;
   /// On the new copies that its launches can go to.
   std::map<Variant, Verdict> Copies;
+  /// What the pass itself has measured in the parse of the text.
+  std::vector<double> Measured;
 
   /// The first against the kernel or one of its copies that `Counts`.
   std::optional<Refusal> objection(llvm::function_ref<bool(Reason)> Counts = {}) const;

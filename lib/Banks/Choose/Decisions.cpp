@@ -75,7 +75,6 @@ public:
           // A kernel whose arrays stay plain changes too, if it shares their text.
           KernelChange &Own = Round[Each.Kernel];
           Own.IsTyped |= assignmentFor(Groups[Number]).Written != Spelling::Widened;
-          Own.AddedOperations.resize(Each.Kernel->Scenarios.size());
           if (Choice.choiceOf(ContenderOf[List]))
             Own.Layouts[Each.Region] = layoutOf(List);
         }
@@ -88,20 +87,22 @@ public:
     return Edits ? Edits->apply(Input.Parsed) : Edits.takeError();
   }
 
-  void inspect(const Unit &Rewritten) override {
-    OptimizedKernels IR(Rewritten, llvm::map_to_vector(Round, [](const auto &Each) {
-                          return Each.first->Subject->Symbol;
-                        }));
-    for (auto &[Kernel, Own] : Round)
-      if (llvm::Function *Code = IR.find(Kernel->Subject->Symbol))
-        Own.AddedOperations = addedOperations(*Kernel, Tracer(*Code), Input.StepLimit);
+  Inspection inspection() override {
+    std::string Question = std::to_string(Input.StepLimit);
+    for (const TracedKernel *Kernel : llvm::make_first_range(Round))
+      for (const TracedScenario &Each : Kernel->Scenarios)
+        Question += " " + Kernel->Subject->Symbol + " " + Each.Launch.text();
+    return {Question, std::bind_front(&LayoutProposer::measure, this)};
   }
 
   bool review(const Evidence &Found) override {
     std::map<const TracedKernel *, Assessment> Assessed;
-    for (const auto &[Kernel, Own] : Round)
-      if (auto Known = Found.find(Kernel->Subject->Symbol); Known != Found.end())
+    for (auto &[Kernel, Own] : Round)
+      if (auto Known = Found.find(Kernel->Subject->Symbol); Known != Found.end()) {
+        Own.AddedOperations = Known->second.Measured;
+        Own.AddedOperations.resize(Kernel->Scenarios.size());
         Assessed[Kernel] = assess(Input, *Kernel, Own, Known->second);
+      }
     for (const TracedKernel *Each : adjustLoops(Assessed))
       Assessed.erase(Each);
     auto Verdicts = [&](size_t Kernel) {
@@ -127,6 +128,17 @@ private:
     Unrolling Loops;
     bool MayWiden = true;
   };
+
+  std::map<std::string, std::vector<double>> measure(const Unit &Rewritten) const {
+    OptimizedKernels IR(Rewritten, llvm::map_to_vector(Round, [](const auto &Each) {
+                          return Each.first->Subject->Symbol;
+                        }));
+    std::map<std::string, std::vector<double>> Added;
+    for (const TracedKernel *Each : llvm::make_first_range(Round))
+      if (llvm::Function *Code = IR.find(Each->Subject->Symbol))
+        Added[Each->Subject->Symbol] = addedOperations(*Each, Tracer(*Code), Input.StepLimit);
+    return Added;
+  }
 
   Assignment assignmentFor(const GroupState &Own) const {
     llvm::ArrayRef<Shortlist> OwnLists = Lists.slice(Own.Lists.front(), Own.Lists.size());

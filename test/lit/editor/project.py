@@ -66,3 +66,11 @@ with Client("--", "-arch=sm_80", "-Iheaders", "-DWIDTH=40") as editor:
 
 with Client("-p", "missing") as editor:
     assert "missing/compile_commands.json" in editor.open("src/main.cu")[0]["message"]
+
+# A client that can watch files is told which.
+with Client(capabilities={"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}) \
+        as editor:
+    asked = editor.take(lambda each: each.get("method") == "client/registerCapability")
+    [registration] = asked["params"]["registrations"]
+    assert registration["method"] == "workspace/didChangeWatchedFiles"
+    assert {"globPattern": "**/compile_commands.json"} in registration["registerOptions"]["watchers"]

@@ -6,6 +6,9 @@
 
 namespace warpfit {
 
+llvm::json::Value toJSON(const KernelResources &Used);
+bool fromJSON(const llvm::json::Value &Json, KernelResources &Used, llvm::json::Path At);
+
 /// As `buildDeviceCode`, for the text whose parse has this identity.
 llvm::Expected<DeviceBuild> findOrBuild(const Compilation &Job, const FileContents &Replaced,
                                         const DeviceIdentity &Identity);
