@@ -57,6 +57,18 @@ void separateOperands(Disguises &Files, const SourceManager &Sources, SourceLoca
     Files.insert(Sources, At, ",");
 }
 
+/// Without `template`, Clang reads `T::name<1>(x)` as comparisons, and then objects to the name.
+void markTemplate(Disguises &Files, const SourceManager &Sources, SourceLocation At) {
+  StringRef Text = Sources.getCharacterData(At);
+  StringRef Path = Text.take_while([](char Each) {
+    return isAsciiIdentifierContinue(Each) || StringRef(":.->").contains(Each);
+  });
+  if (Text.drop_front(Path.size()).ltrim().starts_with("<"))
+    Files.insert(Sources,
+                 Sources.getSpellingLoc(At).getLocWithOffset(int(Path.find_last_of(":.>") + 1)),
+                 "template");
+}
+
 /// Where a function runs. The first two can be combined.
 enum Space : uint8_t { Host = 1, Device = 2, Global = 4 };
 
@@ -162,7 +174,9 @@ void disguiseForm(const Diagnostic &Error, Disguises &Files) {
     return Files.insert(Sources, At, "typename");
   case diag::err_missing_dependent_template_keyword:
   case diag::err_template_kw_missing:
-    return Files.insert(Sources, At, "template");
+  case diag::err_ovl_unresolvable:
+  case diag::err_bound_member_function:
+    return markTemplate(Files, Sources, At);
   case diag::err_expected:
     return separateOperands(Files, Sources, At);
   default:

@@ -193,9 +193,12 @@ llvm::Error parse(Compilation Job, const FileContents &Replaced,
                   llvm::function_ref<llvm::Error(const Unit &)> Use, Pause Paused) {
   std::optional<llvm::Error> Outcome;
   auto Deliver = [&](const Unit &Parsed) { Outcome.emplace(Use(Parsed)); };
-  Attempts Shared{std::move(Job), Disguises(Replaced), std::move(Paused), Deliver};
+  FileContents Made = Replaced;
+  for (const std::string &Path : Job.Rewritten)
+    Made.try_emplace(Path, Job.Unsaved.at(Path));
+  Attempts Shared{std::move(Job), Disguises(Made), std::move(Paused), Deliver};
   for (const auto &[Path, Text] : Shared.Job.Unsaved)
-    if (!Replaced.contains(Path))
+    if (!Made.contains(Path))
       Shared.Files.retype(Path,
                           Text + std::string(Path == Shared.Paused.Path ? RoomToType : 0, ' '));
   while (true) {

@@ -77,6 +77,19 @@ Fingerprints fingerprintsOf(const Unit &Parsed) {
   return Read;
 }
 
+/// Clang knows a replaced file by its real path, and the user by the name that led to it.
+void respellPaths(const Unit &Original, std::vector<Finding> &Findings) {
+  std::map<std::string, std::string> Names = {
+      {realPath(Original.job().Source), Original.job().Source}};
+  for (const Inclusion &Each : Original.log().Inclusions)
+    Names.try_emplace(realPath(Each.File.getName()), Each.File.getName());
+  for (Finding &Each : Findings)
+    Each.changePlaces([&](Location &Where) {
+      if (auto Name = Names.find(Where.File); Name != Names.end())
+        Where.File = Name->second;
+    });
+}
+
 bool isHeader(llvm::StringRef Path) {
   return llvm::is_contained({".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tpp"},
                             llvm::sys::path::extension(Path).lower());
@@ -99,7 +112,7 @@ public:
   }
 
   llvm::Expected<Result> run(const Unit &Parsed, Vetter &Vet, PassList Passes = allPasses()) const {
-    PassInput Input = inputFor(Parsed, Vet);
+    PassInput Input = inputFor(Parsed, Wanted.Vets ? &Vet : nullptr);
     PassResult Found;
     for (auto [Number, Each] : llvm::enumerate(Passes)) {
       if (!isOn(Each))
@@ -128,7 +141,7 @@ private:
     return llvm::is_contained(Wanted.Passes, Each) && (!Stores || Each->BuildOnly.empty());
   }
 
-  PassInput inputFor(const Unit &Parsed, Vetter &Vet) const {
+  PassInput inputFor(const Unit &Parsed, Vetter *Vet) const {
     return {Parsed,
             [&](const Kernel &Each) {
               return !Each.IsGenerated && (Only.empty() || matches(Only, Parsed, Each)) &&
@@ -139,7 +152,7 @@ private:
             },
             Wanted.StepLimit,
             Wanted.TakesAnyGain,
-            Wanted.Vets ? &Vet : nullptr,
+            Vet,
             Wanted.OnlyFixes,
             Stores,
             [&, Source = realPath(Wanted.Source)](llvm::StringRef Path) {
@@ -149,18 +162,42 @@ private:
             Wanted.KeepsRows};
   }
 
+  /// The later passes' findings, if they fix nothing and lie in no kernel that has changed. That
+  /// saves a parse of the changed text.
+  std::optional<std::vector<Finding>> forecastOfNothing(const Unit &Parsed, PassList Rest,
+                                                        llvm::ArrayRef<Finding> Earlier) const {
+    PassInput Input = inputFor(Parsed, nullptr);
+    PassResult Later;
+    for (const Pass *Each : Rest)
+      if (isOn(Each) && llvm::errorToBool(Each->Run(Input, Later)))
+        return std::nullopt;
+    auto Matters = [&](const Finding &Own) {
+      return Own.Outcome == Status::Fixable || llvm::any_of(Earlier, [&](const Finding &Each) {
+               return Each.Outcome == Status::Fixable && Each.Kernel == Own.Kernel;
+             });
+    };
+    return llvm::any_of(Later.Findings, Matters) ? std::nullopt : std::optional(Later.Findings);
+  }
+
   /// The proved text takes the original's place, so each later proof builds on this one.
   llvm::Expected<Result> runOnResult(const Unit &Parsed, const Vetter &Vet, PassList Rest,
                                      std::vector<Finding> Findings) const {
+    if (std::optional<std::vector<Finding>> Later = forecastOfNothing(Parsed, Rest, Findings)) {
+      llvm::append_range(*Later, Findings);
+      return Result{std::move(*Later), Vet.provedText()};
+    }
     Compilation Job = Parsed.job();
-    for (const auto &[Path, Text] : Vet.provedText())
+    for (const auto &[Path, Text] : Vet.provedText()) {
       Job.Unsaved[Path] = Text;
+      Job.Rewritten.insert(Path);
+    }
     Result All;
     if (llvm::Error Failure = parse(Job, {}, [&](const Unit &Rewritten) {
           Vetter Next = Vet.successorFor(Rewritten);
           return run(Rewritten, Next, Rest).moveInto(All);
         }))
       return Failure;
+    respellPaths(Parsed, All.Findings);
     llvm::append_range(All.Findings, Findings);
     All.Text.insert(Vet.provedText().begin(), Vet.provedText().end());
     return All;

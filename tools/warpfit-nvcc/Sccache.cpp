@@ -3,6 +3,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
 #include <unistd.h>
@@ -28,7 +29,7 @@ std::optional<Words> commandToList(const Words &Arguments) {
 }
 
 std::string listingOfOneStep(const Words &Arguments) {
-  std::string Line = "#$ ";
+  std::string Line = "#$ PATH=" + llvm::sys::Process::GetEnv("PATH").value_or("") + "\n#$ ";
   llvm::raw_string_ostream Out(Line);
   llvm::sys::printArg(Out, installedPath("bin/warpfit-nvcc"), /*Quote=*/true);
   Out << ' ' << llvm::join(stepMarks(), " ");

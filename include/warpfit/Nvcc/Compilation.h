@@ -7,6 +7,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ struct Compilation {
   std::vector<std::string> Flags;
   /// What an editor holds in place of the files on disk, by real path.
   FileContents Unsaved;
+  /// Those of them that an earlier pass has made, in which `#line` gives the original's lines.
+  std::set<std::string> Rewritten;
 
   /// The words of the steps that make device code, less the names of temporary files.
   std::vector<std::string> Steps;

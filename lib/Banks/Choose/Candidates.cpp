@@ -159,7 +159,9 @@ std::set<unsigned> commonRows(const Unit &Parsed, const Shortlist &List) {
   const SharedArray &First = List.Subject->Instances.front().array();
   std::set<unsigned> Rows = rowsOf(Parsed, First);
   auto IsOther = [&](const SharedArray *Each) { return Each->Text != First.Text; };
-  if (llvm::any_of(List.Owner->Arrays, IsOther) || !List.Subject->Found.TilePitches.empty())
+  const std::optional<Refusal> &Blocked = List.Owner->Found.Blocked;
+  if ((Blocked && Blocked->Why == Reason::Off) || llvm::any_of(List.Owner->Arrays, IsOther) ||
+      !List.Subject->Found.TilePitches.empty())
     return {};
   for (const Instance &Each : List.Subject->Instances) {
     if (Each.Kernel->Blocked)

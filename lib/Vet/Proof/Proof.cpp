@@ -159,8 +159,8 @@ llvm::Expected<Proof> prove(const Unit &Original, const Unit &Rewritten) {
   TimedStep Step("Prove");
   for (const Gap &New : Rewritten.log().Gaps)
     if (llvm::none_of(Original.log().Gaps, [&](const Gap &Old) {
-          return std::tie(Old.Is, Old.Name.File, Old.Name.Line) ==
-                 std::tie(New.Is, New.Name.File, New.Name.Line);
+          return Old.Is == New.Is && Old.Name.Line == New.Name.Line &&
+                 realPath(Old.Name.File) == realPath(New.Name.File);
         }))
       return refuse({Reason::NoCompile, New.Cause.Text, {}});
   llvm::Expected<std::vector<Redirection>> Redirections = compareHostCode(Original, Rewritten);

@@ -1,5 +1,5 @@
 // `off` works on the line that a warning points at, and a misplaced annotation gets a message.
-// RUN: warpfit check %s -- %flags | grep 'annotation\|alone' | FileCheck %s --implicit-check-not=:
+// RUN: warpfit check %s -- %flags | grep 'to nothing\|alone' | FileCheck %s --implicit-check-not=:
 // RUN: warpfit-nvcc %flags -c %s -o %t.o 2>&1 | grep -c 'applies to nothing' | grep -x 3
 
 // In SARIF it is no warning, every result has a place, and no rule links to another tool's manual.

@@ -26,12 +26,13 @@ __global__ void constructed(int *out, const int *in) {
 
 struct Traits {
   using Index = int;
+  template <int Width> __device__ int plus(int value) const { return Width + value; }
   template <int Width> static __device__ int times(int value) { return Width * value; }
 };
 
 template <class T, class U> __global__ void dependent(int *out, const int *in) {
   __shared__ int tile[32][32];
-  out += T::Index(blockIdx.x) + U::Index(0) + T::times<32>(0);
+  out += T::Index(blockIdx.x) + U::Index(0) + T::times<32>(0) + T().plus<0>(0);
   // CHECK: {{.*}} warning: {{.*}} 'tile' in 'dependent<Traits, Traits>'
   TRANSPOSE(int);
 }
@@ -43,7 +44,7 @@ struct Scale {
 int Scale::of(int value) const { return value; }
 __device__ int operator*(Scale scale, int value) { return scale.of(value); }
 int twice(int value);
-__host__ __device__ int twice(int value) { return Scale() .of(2 * value); }
+__host__ __device__ int twice(int value) { return 2 * value; }
 __device__ int thrice(int value);
 int thrice(int value) { return 3 * value; }
 

@@ -75,9 +75,11 @@ struct Counter {
 };
 
 // CHECK: "ownIds", "gather 1; index 2; reach 0; writes 0; shaping 2; moves nothing"
+namespace {
 __global__ void ownIds(int *out, const int *values, const int *keys) {
   out[Counter().number] = values[keys[threadNumber()]];
 }
+} // namespace
 
 // CHECK: "tickets", "gather 1; index 2; reach 0; writes 0; shaping 2; moves nothing"
 __global__ void tickets(float *out, const float *values, const int *keys) {

@@ -16,14 +16,28 @@ __global__ void settled(int *out) {
 
 // CHECK: warning: {{.*}} in 'searching'
 // CHECK: left alone: finding a fix takes more trial builds than the limit [work-limit]
-__global__ void searching(int *out) {
-  __shared__ int tile[32][32];
-  constexpr int bytes = sizeof tile[0];
-  BY_ROWS(tile[y][x] = out[y * 32 + x]);
-  BY_COLUMNS(out[x * 32 + y] = tile[y][x] + bytes);
+__global__ void searching(unsigned *out, const unsigned *in) {
+
+  __shared__ unsigned keys[1024];
+  const unsigned own = threadIdx.x;
+  keys[own] = in[own];
+  keys[own + 512] = in[own + 512];
+
+  for (unsigned size = 2; size <= 1024; size *= 2)
+    for (unsigned stride = size / 2; stride > 0; stride /= 2) {
+      __syncthreads();
+      unsigned at = 2 * own - (own & (stride - 1)), low = keys[at], high = keys[at + stride];
+      if ((low > high) == ((at & size) == 0)) {
+        keys[at] = high;
+        keys[at + stride] = low;
+      }
+    }
+  __syncthreads();
+  out[own] = keys[own];
+  out[own + 512] = keys[own + 512];
 }
 
 void launch(int *data) {
   settled<<<1, 32>>>(data);
-  searching<<<1, 32>>>(data);
+  searching<<<1, 512>>>((unsigned *)data, nullptr);
 }
