@@ -22,7 +22,6 @@ template <class Word>
 __device__ __forceinline__ void stageWords(const protocol::PlannedSite &Site) {
   unsigned Block = flatten(blockIdx, gridDim), Begin = Site.Starts[Block];
   unsigned Count = Site.Starts[Block + 1] - Begin;
-#pragma unroll 1
   for (unsigned Part = 0; Part < Site.Words; ++Part) {
     Word *To = reinterpret_cast<Word *>(stagingArea() + Site.SharedOffset) + Part;
     const Word *From = static_cast<const Word *>(Site.Copy) + Part;
@@ -118,8 +117,7 @@ template <class Kernel, protocol::Variant Which> struct Planned {
 
     bool Stages = Which == protocol::Variant::Staged;
     if (Stages) {
-      // A copy for each site would be most of the time that the kernel takes to compile.
-#pragma unroll 1
+#pragma unroll
       for (unsigned Site = 0; Site < Kernel::Gathers; ++Site)
         if (Sites[Site].Starts)
           detail::stage(Sites[Site]);
