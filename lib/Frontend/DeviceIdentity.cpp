@@ -2,9 +2,9 @@
 
 #include "warpfit/Frontend/Launch.h"
 #include "warpfit/Frontend/Tokens.h"
+#include "warpfit/Frontend/UsersCode.h"
 
 #include "clang/AST/Attr.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/StructuralHash.h"
 
@@ -16,27 +16,22 @@ namespace {
 using namespace clang;
 
 /// Finds the host code that matters to the device only through the templates that it instantiates.
-class HostCodeFinder : public ConstDynamicRecursiveASTVisitor {
+class HostCodeFinder : public UsersCodeVisitor {
 public:
-  explicit HostCodeFinder(const Unit &Parsed) : Parsed(Parsed) {
-    for (const Decl *Each : parsedDeclarations(Parsed.context()))
-      TraverseDecl(Each);
-  }
+  explicit HostCodeFinder(const Unit &Parsed) : Parsed(Parsed) { visitAll(Parsed.context()); }
 
-  bool TraverseDecl(const Decl *Declared) override {
-    if (!Declared || Parsed.sources().isInSystemHeader(Declared->getLocation()))
-      return true;
-    if (const auto *Type = dyn_cast<TagDecl>(Declared); Type && Type->getIdentifier())
+  bool enters(const Decl &Declared) override {
+    if (const auto *Type = dyn_cast<TagDecl>(&Declared); Type && Type->getIdentifier())
       UsersTypes.insert(Type->getName());
-    if (const auto *Variable = dyn_cast<VarDecl>(Declared); Variable && isPlain(*Variable))
+    if (const auto *Variable = dyn_cast<VarDecl>(&Declared); Variable && isPlain(*Variable))
       cut(Variable->getSourceRange());
-    const auto *Function = dyn_cast<FunctionDecl>(Declared);
+    const auto *Function = dyn_cast<FunctionDecl>(&Declared);
     if (!Function)
-      return ConstDynamicRecursiveASTVisitor::TraverseDecl(Declared);
+      return true;
     if (isPlain(*Function) && (Function->getBody() || !Function->isCXXClassMember()))
       cut(Function->isCXXClassMember() ? Function->getBody()->getSourceRange()
                                        : Function->getSourceRange());
-    return true;
+    return false;
   }
 
   /// From where each starts, to where it ends.
@@ -64,7 +59,13 @@ private:
   void cut(SourceRange Code) {
     SourceRange Text = expandedRange(Parsed, Code);
     auto IsInside = [&](SourceRange Skipped) { return encloses(Parsed, Text, Skipped.getBegin()); };
-    if (Code.getBegin().isFileID() && Code.getEnd().isFileID() && Text.isValid() &&
+    // A rewrite brings names of its own.
+    auto MayClash = [](StringRef Name) { return Name.contains_insensitive("warpfit"); };
+    bool StartsText = Code.getBegin().isFileID() ||
+                      Lexer::isAtStartOfMacroExpansion(Code.getBegin(), Parsed.sources(),
+                                                       Parsed.context().getLangOpts());
+    if (StartsText && Code.getEnd().isFileID() && Text.isValid() &&
+        llvm::none_of(namesIn(Parsed, Text, /*ExpandsLibraries=*/false).keys(), MayClash) &&
         Parsed.sources().isWrittenInSameFile(Text.getBegin(), Text.getEnd()) &&
         llvm::none_of(Parsed.log().Gaps, [&](const Gap &Each) { return IsInside(Each.Body); }) &&
         llvm::none_of(Parsed.log().Skipped, [&](SourceRange Each) {
@@ -91,7 +92,7 @@ llvm::DenseSet<const ValueDecl *> namedInHostCode(const Unit &Parsed) {
   return Named;
 }
 
-/// What host code uses of the user's device code, which a rewrite can change, and of the templates
+/// The user's device functions that host code calls, which a rewrite can change, and the templates
 /// of libraries, which can launch kernels that Clang does not see.
 std::set<std::string> tiesOfHostCode(const Unit &Parsed, const std::set<StringRef> &UsersTypes) {
   PrintingPolicy Policy = Parsed.context().getPrintingPolicy();
@@ -100,17 +101,15 @@ std::set<std::string> tiesOfHostCode(const Unit &Parsed, const std::set<StringRe
   for (const ValueDecl *Each : namedInHostCode(Parsed)) {
     const FunctionDecl *Function = Each->getAsFunction();
     bool IsLibrary = Parsed.sources().isInSystemHeader(Each->getLocation());
-    bool IsTie = Function
-                     ? (IsLibrary ? Function->isTemplateInstantiation() : mayRunOnDevice(*Function))
-                     : Each->hasAttr<CUDASharedAttr>();
-    if (!IsTie)
+    if (!Function || !(IsLibrary ? Function->isTemplateInstantiation() : mayRunOnDevice(*Function)))
       continue;
     std::string Name;
     llvm::raw_string_ostream Out(Name);
     Each->getNameForDiagnostic(Out, Policy, /*Qualified=*/true);
     auto Mentions = [&](StringRef Type) { return StringRef(Name).contains(Type); };
-    // The standard library launches nothing of its own accord.
-    if (!Name.starts_with("std::") || Mentions("lambda") || llvm::any_of(UsersTypes, Mentions))
+    // The standard library and the CUDA runtime launch nothing of their own accord.
+    bool IsPassive = Name.starts_with("std::") || (IsLibrary && Name.starts_with("cudaM"));
+    if (!IsPassive || Mentions("lambda") || llvm::any_of(UsersTypes, Mentions))
       Names.insert(Name);
   }
   return Names;

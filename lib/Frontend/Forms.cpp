@@ -69,6 +69,17 @@ void markTemplate(Disguises &Files, const SourceManager &Sources, SourceLocation
                  "template");
 }
 
+/// nvcc gives a specialization the execution spaces of its template.
+void copySpaces(Disguises &Files, const SourceManager &Sources, SourceLocation Template,
+                SourceLocation Specialization) {
+  auto [File, Offset] = Sources.getDecomposedExpansionLoc(Template);
+  StringRef Head = Sources.getBufferData(File).take_front(Offset).rsplit("template").second;
+  StringRef Spaces = Head.contains("__host__") ? "host, device" : "device";
+  Files.insert(
+      Sources, Specialization,
+      ("__attribute__((" + (Head.contains("__global__") ? "global" : Spaces) + "))").str());
+}
+
 /// Where a function runs. The first two can be combined.
 enum Space : uint8_t { Host = 1, Device = 2, Global = 4 };
 
@@ -117,7 +128,10 @@ public:
     for (const NamedDecl *Each :
          Function->getDeclContext()->getRedeclContext()->lookup(Function->getDeclName()))
       if (const FunctionDecl *Other = Each->getAsFunction(); Other && isTwin(*Function, *Other)) {
-        unsigned Spaces = spacesOf(*Function) | spacesOf(*Other);
+        // A member keeps the spaces that it has in its class, which an override has to match.
+        bool IsBare = Function->isOutOfLine() && spacesOf(*Function) == Host;
+        unsigned Spaces =
+            spacesOf(*Other) | (IsBare && Function->isCXXClassMember() ? 0 : spacesOf(*Function));
         for (const FunctionDecl *Twin : {&std::as_const(*Function), Other})
           for (const FunctionDecl *Own : Twin->redecls())
             widen(*Own, Spaces);
@@ -143,9 +157,11 @@ private:
   void widen(const FunctionDecl &Function, unsigned Spaces) {
     SourceLocation Name = Function.getQualifierLoc() ? Function.getQualifierLoc().getBeginLoc()
                                                      : Function.getLocation();
+    StringRef Words =
+        Spaces == Device ? "__attribute__((device))" : "__attribute__((host, device))";
     if (spacesOf(Function) != std::min<unsigned>(Spaces, Global))
       Files.insert(Function.getASTContext().getSourceManager(), Name,
-                   Spaces >= Global ? "__attribute__((global))" : "__attribute__((host, device))");
+                   Spaces >= Global ? "__attribute__((global))" : Words);
   }
 
   Disguises &Files;
@@ -153,7 +169,7 @@ private:
 
 } // namespace
 
-void disguiseForm(const Diagnostic &Error, Disguises &Files) {
+void disguiseForm(const Diagnostic &Error, SourceLocation LastError, Disguises &Files) {
   if (!Error.hasSourceManager() || Error.getLocation().isInvalid())
     return;
   const SourceManager &Sources = Error.getSourceManager();
@@ -177,6 +193,8 @@ void disguiseForm(const Diagnostic &Error, Disguises &Files) {
   case diag::err_ovl_unresolvable:
   case diag::err_bound_member_function:
     return markTemplate(Files, Sources, At);
+  case diag::note_cuda_ovl_candidate_target_mismatch:
+    return copySpaces(Files, Sources, At, LastError);
   case diag::err_expected:
     return separateOperands(Files, Sources, At);
   default:

@@ -8,8 +8,9 @@
 
 namespace warpfit {
 
-/// Disguises the form that this error is about, if it is one of those.
-void disguiseForm(const clang::Diagnostic &Error, Disguises &Files);
+/// Disguises the form that this error, or this note on the last one, is about.
+void disguiseForm(const clang::Diagnostic &Error, clang::SourceLocation LastError,
+                  Disguises &Files);
 
 /// Sees declarations before code is generated for them. It finds the forms that are no error in
 /// themselves, and finishes the disguises that text alone cannot make.

@@ -1,8 +1,7 @@
 #include "Gaps.h"
 
 #include "warpfit/Frontend/Launch.h"
-
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "warpfit/Frontend/UsersCode.h"
 
 namespace warpfit {
 namespace {
@@ -10,20 +9,17 @@ namespace {
 using namespace clang;
 
 /// The user's functions as they are written, less those that lie inside another.
-class OuterFunctions : public ConstDynamicRecursiveASTVisitor {
+class OuterFunctions : public UsersCodeVisitor {
 public:
   explicit OuterFunctions(const ASTContext &Context) : Sources(Context.getSourceManager()) {
-    for (const Decl *Each : parsedDeclarations(Context))
-      TraverseDecl(Each);
+    visitAll(Context);
   }
 
-  bool TraverseDecl(const Decl *Declared) override {
-    if (!Declared || Sources.isInSystemHeader(Declared->getLocation()))
-      return true;
-    const auto *Function = dyn_cast<FunctionDecl>(Declared);
+  bool enters(const Decl &Declared) override {
+    const auto *Function = dyn_cast<FunctionDecl>(&Declared);
     if (Function && Function->doesThisDeclarationHaveABody() && Function->getBody())
       All.push_back(Function);
-    return Function || ConstDynamicRecursiveASTVisitor::TraverseDecl(Declared);
+    return !Function;
   }
 
   /// Null if there is none.

@@ -1,7 +1,8 @@
 #include "warpfit/Frontend/Index.h"
 
+#include "warpfit/Frontend/UsersCode.h"
+
 #include "clang/AST/Attr.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -33,15 +34,6 @@ const FunctionDecl &writtenFormOf(const FunctionDecl &Function) {
   return Pattern ? *Pattern : Function;
 }
 
-std::vector<const Decl *> parsedDeclarations(const ASTContext &Context) {
-  std::vector<const Decl *> All;
-  // A lambda's class is reached through its expression.
-  for (const Decl *Each : Context.getTranslationUnitDecl()->noload_decls())
-    if (const auto *Class = dyn_cast<CXXRecordDecl>(Each); !Class || !Class->isLambda())
-      All.push_back(Each);
-  return All;
-}
-
 Body::Body(const FunctionDecl &Function) {
   forEachStatement(*Function.getBody(), [&](const Stmt &Parent) {
     for (const Stmt *Child : childrenOf(Parent))
@@ -58,17 +50,9 @@ const VarDecl *Body::initializedBy(const Stmt &Value) const {
   return nullptr;
 }
 
-class Index::Builder : public ConstDynamicRecursiveASTVisitor {
+class Index::Builder : public UsersCodeVisitor {
 public:
-  Builder(Index &Result, const SourceManager &Sources) : Result(Result), Sources(Sources) {
-    ShouldVisitTemplateInstantiations = true;
-  }
-
-  bool TraverseDecl(const Decl *Declared) override {
-    if (Declared && Sources.isInSystemHeader(Declared->getLocation()))
-      return true;
-    return ConstDynamicRecursiveASTVisitor::TraverseDecl(Declared);
-  }
+  explicit Builder(Index &Result) : Result(Result) { ShouldVisitTemplateInstantiations = true; }
 
   bool VisitFunctionDecl(const FunctionDecl *Function) override {
     if (Function->doesThisDeclarationHaveABody() && Function->getBody() &&
@@ -143,15 +127,10 @@ private:
   }
 
   Index &Result;
-  const SourceManager &Sources;
   llvm::DenseSet<const Decl *> Added;
 };
 
-Index::Index(ASTContext &Context) {
-  Builder Visitor(*this, Context.getSourceManager());
-  for (const Decl *Each : parsedDeclarations(Context))
-    Visitor.TraverseDecl(Each);
-}
+Index::Index(ASTContext &Context) { Builder(*this).visitAll(Context); }
 
 template <class Map, class Key> static auto entriesAt(const Map &Entries, const Key &At) {
   auto Found = Entries.find(At);

@@ -2,9 +2,9 @@
 
 #include "warpfit/Frontend/Launch.h"
 #include "warpfit/Frontend/Tokens.h"
+#include "warpfit/Frontend/UsersCode.h"
 
 #include "clang/AST/Attr.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
 
 namespace warpfit {
 namespace {
@@ -12,17 +12,9 @@ namespace {
 using namespace clang;
 
 /// Finds the annotations that stand where a pass looks for them, in templates too.
-class Claimer : public ConstDynamicRecursiveASTVisitor {
+class Claimer : public UsersCodeVisitor {
 public:
-  explicit Claimer(const Unit &Parsed) : Parsed(Parsed) {
-    for (const Decl *Each : parsedDeclarations(Parsed.context()))
-      TraverseDecl(Each);
-  }
-
-  bool TraverseDecl(const Decl *Declared) override {
-    return !Declared || Parsed.sources().isInSystemHeader(Declared->getLocation()) ||
-           ConstDynamicRecursiveASTVisitor::TraverseDecl(Declared);
-  }
+  explicit Claimer(const Unit &Parsed) : Parsed(Parsed) { visitAll(Parsed.context()); }
 
   bool VisitFunctionDecl(const FunctionDecl *Function) override {
     if (Function->hasAttr<CUDAGlobalAttr>())
@@ -50,16 +42,18 @@ public:
 private:
   static bool mayAccessMemory(const Stmt &Code) {
     const auto *Unary = dyn_cast<UnaryOperator>(&Code);
-    return isa<ArraySubscriptExpr, CallExpr, MemberExpr, CXXDependentScopeMemberExpr, ForStmt>(
-               Code) ||
+    return isa<ArraySubscriptExpr, CallExpr, MemberExpr, CXXDependentScopeMemberExpr, ForStmt,
+               WhileStmt, DoStmt, CXXForRangeStmt>(Code) ||
            (Unary && Unary->getOpcode() == UO_Deref);
   }
 
   static bool launchesKernel(const Stmt &Code) {
-    const auto *Call = dyn_cast<CallExpr>(&Code);
-    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-    return isa<CUDAKernelCallExpr>(Code) ||
-           (Callee && StringRef(Callee->getNameAsString()).starts_with("cudaLaunch"));
+    DeclarationName Name;
+    if (const auto *Known = dyn_cast<DeclRefExpr>(&Code))
+      Name = Known->getDecl()->getDeclName();
+    else if (const auto *Open = dyn_cast<OverloadExpr>(&Code))
+      Name = Open->getName();
+    return isa<CUDAKernelCallExpr>(Code) || Name.getAsString().starts_with("cudaLaunch");
   }
 
   template <class... Kinds> void claim(const auto &Annotated) {
@@ -73,7 +67,7 @@ private:
 
 StringRef placesFor(const Annotation &Given) {
   if (std::holds_alternative<OffAnnotation>(Given))
-    return "a kernel, a shared array, an access or a launch";
+    return "a kernel, a shared array, a loop, an access or a launch";
   return std::holds_alternative<Layout>(Given) ? "a shared array" : "a kernel";
 }
 

@@ -37,7 +37,9 @@ public:
       : TextDiagnosticPrinter(Out, Options), Shared(Shared) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level, const Diagnostic &Info) override {
-    disguiseForm(Info, Shared.Files);
+    if (Level >= DiagnosticsEngine::Error)
+      LastError = Info.getLocation();
+    disguiseForm(Info, LastError, Shared.Files);
     Shared.Faulty.note(Level, Info);
     if (Shared.Faulty.excusesErrors())
       return;
@@ -57,6 +59,7 @@ public:
 private:
   Attempts &Shared;
   unsigned Errors = 0;
+  SourceLocation LastError;
 };
 
 /// Decides which bodies are parsed, and which errors stop the generation of code.

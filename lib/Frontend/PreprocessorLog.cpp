@@ -57,6 +57,11 @@ private:
                 Bytes.end());
       Token Next;
       Raw.LexFromRawLexer(Next);
+      // A pragma belongs to the loop below it.
+      while (Bytes.substr(Sources.getFileOffset(Next.getLocation())).starts_with("#pragma "))
+        do
+          Raw.LexFromRawLexer(Next);
+        while (!Next.isAtStartOfLine() && Next.isNot(tok::eof));
       Offset = Sources.getFileOffset(Next.getLocation());
     }
     return {File, Sources.getLineNumber(File, Offset)};

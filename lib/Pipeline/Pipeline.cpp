@@ -78,16 +78,15 @@ Fingerprints fingerprintsOf(const Unit &Parsed) {
 }
 
 /// Clang knows a replaced file by its real path, and the user by the name that led to it.
-void respellPaths(const Unit &Original, std::vector<Finding> &Findings) {
+void respellPaths(const Unit &Original, Report &Said) {
   std::map<std::string, std::string> Names = {
       {realPath(Original.job().Source), Original.job().Source}};
   for (const Inclusion &Each : Original.log().Inclusions)
     Names.try_emplace(realPath(Each.File.getName()), Each.File.getName());
-  for (Finding &Each : Findings)
-    Each.changePlaces([&](Location &Where) {
-      if (auto Name = Names.find(Where.File); Name != Names.end())
-        Where.File = Name->second;
-    });
+  Said.changePlaces([&](Location &Where) {
+    if (auto Name = Names.find(Where.File); Name != Names.end())
+      Where.File = Name->second;
+  });
 }
 
 bool isHeader(llvm::StringRef Path) {
@@ -197,7 +196,6 @@ private:
           return run(Rewritten, Next, Rest).moveInto(All);
         }))
       return Failure;
-    respellPaths(Parsed, All.Findings);
     llvm::append_range(All.Findings, Findings);
     All.Text.insert(Vet.provedText().begin(), Vet.provedText().end());
     return All;
@@ -249,15 +247,14 @@ llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
     if (llvm::Error Failure = addUnstored(Passes, Parsed, Vet, Found.Findings))
       return Failure;
 
+  Report Said{std::move(Found.Findings), noticesOn(Parsed)};
+  respellPaths(Parsed, Said);
   auto Order = [](const Finding &Each) {
     return std::tie(Each.Where.File, Each.Where.Line, Each.Where.Column, Each.Kernel, Each.Name);
   };
-  llvm::sort(Found.Findings,
+  llvm::sort(Said.Findings,
              [&](const Finding &A, const Finding &B) { return Order(A) < Order(B); });
-  return Outcome{{std::move(Found.Findings), noticesOn(Parsed)},
-                 std::move(Files),
-                 deviceFilesOf(Parsed),
-                 inputsOf(Parsed),
+  return Outcome{std::move(Said), std::move(Files), deviceFilesOf(Parsed), inputsOf(Parsed),
                  std::move(Read)};
 }
 

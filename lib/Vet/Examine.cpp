@@ -1,5 +1,6 @@
 // Puts one rewritten text through every check, for every target.
 #include "Cache/Builds.h"
+#include "Cache/Declarations.h"
 #include "Cache/Verdicts.h"
 #include "Machine/Comparison.h"
 #include "Proof/Proof.h"
@@ -98,25 +99,32 @@ llvm::Expected<Evidence> Vetter::examine(const FileContents &Text, const Inspect
   KeptEvidence Kept(Original, Own, Text, Wanted.Question);
   if (std::optional<Evidence> Found = Kept.find())
     return std::move(*Found);
-  llvm::Expected<Evidence> Found = examineAfresh(Text, Wanted, Own);
-  if (Found)
-    Kept.keep(*Found, Latest.second.Headers);
+  std::map<std::string, std::vector<double>> Measured;
+  bool SuitsAnyHostCode = false;
+  llvm::Expected<Evidence> Found = examineAfresh(Text, Own, [&](const Unit &Rewritten) {
+    SuitsAnyHostCode = keepsDeclarations(Original, Rewritten);
+    if (Wanted.Measure)
+      Measured = Wanted.Measure(Rewritten);
+  });
+  if (!Found)
+    return Found;
+  for (auto &[Symbol, Figures] : Measured)
+    (*Found)[Symbol].Measured = std::move(Figures);
+  Kept.keep(*Found, Latest.second.Headers, SuitsAnyHostCode);
   return Found;
 }
 
-llvm::Expected<Evidence> Vetter::examineAfresh(const FileContents &Text, const Inspection &Wanted,
-                                               const DeviceIdentity &Own) {
+llvm::Expected<Evidence> Vetter::examineAfresh(const FileContents &Text, const DeviceIdentity &Own,
+                                               llvm::function_ref<void(const Unit &)> Inspect) {
   const Compilation &Job = Original.job();
   // The builds and the proof need only the parse, and nothing is built that Clang rejects.
   std::future<llvm::Expected<DeviceBuild>> Building, BuildingOriginal;
-  std::map<std::string, std::vector<double>> Measured;
   llvm::Expected<Proof> Newest = parseAndProve(Original, Text, [&](const Unit &Rewritten) {
     Building =
         inBackground([&, New = DeviceIdentity(Rewritten)] { return findOrBuild(Job, Text, New); });
     if (!Baseline)
       BuildingOriginal = inBackground([&] { return findOrBuild(Job, {}, Own); });
-    if (Wanted.Measure)
-      Measured = Wanted.Measure(Rewritten);
+    Inspect(Rewritten);
   });
   DeviceBuild Build;
   llvm::Error Unbuilt = Building.valid() ? Building.get().moveInto(Build) : llvm::Error::success();
@@ -132,11 +140,7 @@ llvm::Expected<Evidence> Vetter::examineAfresh(const FileContents &Text, const I
   if (!Build.Error.empty())
     return refuse({Reason::NoCompile, Build.Error, {}});
   Latest = {Text, std::move(Build)};
-  llvm::Expected<Evidence> Found = examineTargets(Job, Text, *Newest, *Baseline, Latest.second);
-  if (Found)
-    for (auto &[Symbol, Figures] : Measured)
-      (*Found)[Symbol].Measured = std::move(Figures);
-  return Found;
+  return examineTargets(Job, Text, *Newest, *Baseline, Latest.second);
 }
 
 Vetter Vetter::successorFor(const Unit &Rewritten) const {

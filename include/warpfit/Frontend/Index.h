@@ -67,7 +67,4 @@ void forEachStatement(const clang::Stmt &Root, llvm::function_ref<void(const cla
 /// The declaration whose text an instantiation comes from, or the function itself.
 const clang::FunctionDecl &writtenFormOf(const clang::FunctionDecl &Function);
 
-/// Those at the top level, less the precompiled ones, which are slow to load.
-std::vector<const clang::Decl *> parsedDeclarations(const clang::ASTContext &Context);
-
 } // namespace warpfit

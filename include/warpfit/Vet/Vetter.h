@@ -70,8 +70,8 @@ public:
 private:
   class Round;
 
-  llvm::Expected<Evidence> examineAfresh(const FileContents &Text, const Inspection &Wanted,
-                                         const DeviceIdentity &Own);
+  llvm::Expected<Evidence> examineAfresh(const FileContents &Text, const DeviceIdentity &Own,
+                                         llvm::function_ref<void(const Unit &)> Inspect);
   uint64_t allowedTrials() const;
 
   const Unit &Original;

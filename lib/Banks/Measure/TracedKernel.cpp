@@ -71,7 +71,10 @@ std::deque<TracedKernel> traceKernels(const PassInput &Input,
     findRegions(Parsed, ByUser, Measured);
     if (Measured.Regions.empty())
       continue;
-    if (!Input.IsSelected(Each) || Parsed.annotation<OffAnnotation>(*Each.Declaration))
+    if (const Gap *Unparsed = Parsed.gapReachedBy(Each.Symbol))
+      Measured.Blocked = {Reason::Unknown, "Clang cannot parse all of '" + Each.Name + "'",
+                          Unparsed->Cause.Where};
+    else if (!Input.IsSelected(Each) || Parsed.annotation<OffAnnotation>(*Each.Declaration))
       Measured.Blocked =
           Parsed.refusal(Reason::Off, "'" + Each.Name + "'", Each.Declaration->getLocation());
     if (Input.IsSelected(Each))

@@ -23,6 +23,10 @@ extern "C" __attribute__((device)) void free(void *) noexcept;
 #undef __CUDACC__
 #define __CUDACC__ 1
 
+// For nvcc this implies the other.
+#undef __managed__
+#define __managed__ __device__
+
 // See runtime/include/warpfit/inline.h.
 #define WARPFIT_PARSING 1
 

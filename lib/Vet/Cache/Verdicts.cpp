@@ -108,11 +108,16 @@ CacheKey keyOf(const Unit &Original, const DeviceIdentity &Identity, const FileC
 KeptEvidence::KeptEvidence(const Unit &Original, const DeviceIdentity &Identity,
                            const FileContents &Text, llvm::StringRef Question)
     : Original(Original),
-      Entry(keyOf(Original, Identity, Text, Question), Original.job(), Identity) {}
+      Entry(keyOf(Original, Identity, Text, Question), Original.job(), Identity) {
+  CacheKey Digest("host code");
+  for (const std::vector<std::string> &Each : llvm::make_second_range(Identity.HostCode))
+    Digest.addAll(Each);
+  HostCode = Digest.text();
+}
 
 std::optional<Evidence> KeptEvidence::find() const {
   std::optional<Recalled> Kept = Entry.find();
-  if (!Kept)
+  if (!Kept || (!Kept->Parts.back().empty() && Kept->Parts.back() != HostCode))
     return std::nullopt;
   Evidence All;
   const json::Value Json = llvm::cantFail(json::parse(Kept->Parts.front()));
@@ -125,11 +130,13 @@ std::optional<Evidence> KeptEvidence::find() const {
   return All;
 }
 
-void KeptEvidence::keep(const Evidence &Found, const std::set<std::string> &Headers) const {
+void KeptEvidence::keep(const Evidence &Found, const std::set<std::string> &Headers,
+                        bool SuitsAnyHostCode) const {
   json::Object All;
   for (const auto &[Symbol, Own] : Found)
     All[Symbol] = toJSON(Own);
-  Entry.keep({llvm::formatv("{0}", json::Value(std::move(All)))}, Headers, {});
+  Entry.keep({llvm::formatv("{0}", json::Value(std::move(All))), SuitsAnyHostCode ? "" : HostCode},
+             Headers, {});
 }
 
 } // namespace warpfit

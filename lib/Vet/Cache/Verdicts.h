@@ -14,11 +14,14 @@ public:
                llvm::StringRef Question);
 
   std::optional<Evidence> find() const;
-  void keep(const Evidence &Found, const std::set<std::string> &Headers) const;
+  /// Without `SuitsAnyHostCode`, it is found again only for this very host code.
+  void keep(const Evidence &Found, const std::set<std::string> &Headers,
+            bool SuitsAnyHostCode) const;
 
 private:
   const Unit &Original;
   Recall Entry;
+  std::string HostCode;
 };
 
 } // namespace warpfit

@@ -3,8 +3,8 @@
 #include "Launchers.h"
 
 #include "warpfit/Frontend/Launch.h"
+#include "warpfit/Frontend/UsersCode.h"
 
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace warpfit {
@@ -18,7 +18,7 @@ struct Word {
 };
 
 /// Spells out the code of each declaration, with names resolved, and launches all in one form.
-class Outliner : public ConstDynamicRecursiveASTVisitor {
+class Outliner : public UsersCodeVisitor {
 public:
   explicit Outliner(const Unit &Parsed) : Parsed(Parsed), Policy(Parsed.context().getLangOpts()) {
     ShouldVisitTemplateInstantiations = true;
@@ -30,15 +30,10 @@ public:
         for (const CXXCtorInitializer *Member : Constructor->inits())
           add(*Each, Member->getInit());
     }
-    for (const Decl *Each : parsedDeclarations(Parsed.context()))
-      TraverseDecl(Each);
+    visitAll(Parsed.context());
   }
 
-  bool TraverseDecl(const Decl *Declared) override {
-    return !Declared || isa<FunctionDecl>(Declared) ||
-           Parsed.sources().isInSystemHeader(Declared->getLocation()) ||
-           ConstDynamicRecursiveASTVisitor::TraverseDecl(Declared);
-  }
+  bool enters(const Decl &Declared) override { return !isa<FunctionDecl>(Declared); }
 
   bool VisitVarDecl(const VarDecl *Variable) override {
     if (!Variable->isTemplated() && Variable->isFileVarDecl() &&

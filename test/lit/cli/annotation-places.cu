@@ -16,7 +16,7 @@ __device__ int helper() { return 0; }
 
 __global__ void banks(int *out) {
   __shared__ int tile[32][32];
-  // CHECK: {{.*}}:[[#@LINE+1]]:19: warning: {{.*}} a kernel, a shared array, an access or a launch
+  // CHECK: {{.*}}:[[#@LINE+1]]:19: warning: {{.*}} a kernel, a shared array, a loop, an access or a launch
   int offset = 0; // warpfit: off
   tile[threadIdx.y][threadIdx.x] = offset;
   __syncthreads();
@@ -30,7 +30,13 @@ __global__ void strides(float *grid) {
   grid[(blockIdx.x * 32 + threadIdx.x) * 4096 + blockIdx.y * 32 + threadIdx.y] += 1;
 }
 
-template <int Unused> __global__ void neverMade() {} // warpfit: off
+// warpfit: off
+template <int Rounds> __global__ void neverMade(int *out) {
+  // warpfit: off
+#pragma unroll
+  for (int round = 0; round < Rounds; ++round)
+    out[round] = 0;
+}
 
 // CHECK-COUNT-2: {{.*}} left alone: {{.*}} [off]
 void launch(int *out, float *grid) {

@@ -48,11 +48,22 @@ __host__ __device__ int twice(int value) { return 2 * value; }
 __device__ int thrice(int value);
 int thrice(int value) { return 3 * value; }
 
+template <class T> __device__ T same(T value) { return value; }
+template <> int same<int>(int value) { return value; }
+struct Shape {
+  __device__ virtual int sides() { return 0; }
+};
+struct Square : Shape {
+  __device__ int sides() override;
+};
+int Square::sides() { return 4; }
+
+__managed__ int launches;
 extern __shared__ Traits::Index pitch;
 
 __global__ void spaces(int *out, const int *in, half2 *pairs) {
   __shared__ int tile[32][32];
-  pitch = thrice(Scale() * twice(1));
+  pitch = thrice(Scale() * twice(same(launches))) + Square().sides();
   pairs[threadIdx.x] = {};
   __stcs(out + 1024, __ldlu(in));
   // CHECK: {{.*}} warning: {{.*}} 'tile' in 'spaces'
