@@ -5,6 +5,7 @@
 #include "warpfit/Frontend/UsersCode.h"
 
 #include "clang/AST/Attr.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/StructuralHash.h"
 
@@ -142,6 +143,12 @@ std::string codeOf(StringRef Text, llvm::function_ref<bool(size_t Offset)> Keeps
   return Code;
 }
 
+/// It moves with every line of host code above it, and decides no verdict.
+bool isLineOfAssertion(const llvm::Instruction *Step, unsigned Operand) {
+  const auto *Call = dyn_cast<llvm::CallBase>(Step);
+  return Call && Operand == 2 && Call->getCalledOperand()->getName().contains("__assert_fail");
+}
+
 void addFile(const Unit &Parsed, FileID File, const std::string &Path, const HostCodeFinder &Host,
              DeviceIdentity &Result) {
   const SourceManager &Sources = Parsed.sources();
@@ -201,7 +208,9 @@ DeviceIdentity::DeviceIdentity(const Unit &Parsed) {
   llvm::append_range(Parts, tiesOfHostCode(Parsed, Host.UsersTypes));
   for (const llvm::GlobalValue &Each : Parsed.module().global_values())
     Parts.push_back(Each.getName().str());
-  Parts.push_back(std::to_string(llvm::StructuralHash(Parsed.module(), /*DetailedHash=*/true)));
+  for (const llvm::Function &Each : Parsed.module())
+    Parts.push_back(
+        std::to_string(llvm::StructuralHashWithDifferences(Each, isLineOfAssertion).FunctionHash));
 }
 
 } // namespace warpfit
