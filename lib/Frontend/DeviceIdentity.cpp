@@ -19,7 +19,12 @@ using namespace clang;
 /// Finds the host code that matters to the device only through the templates that it instantiates.
 class HostCodeFinder : public UsersCodeVisitor {
 public:
-  explicit HostCodeFinder(const Unit &Parsed) : Parsed(Parsed) { visitAll(Parsed.context()); }
+  explicit HostCodeFinder(const Unit &Parsed) : Parsed(Parsed) {
+    for (const FunctionDecl *Each : Parsed.index().functions())
+      if (isOnlyForDevice(*Each))
+        DeviceNames.insert(Each->getName());
+    visitAll(Parsed.context());
+  }
 
   bool enters(const Decl &Declared) override {
     if (const auto *Type = dyn_cast<TagDecl>(&Declared); Type && Type->getIdentifier())
@@ -60,13 +65,15 @@ private:
   void cut(SourceRange Code) {
     SourceRange Text = expandedRange(Parsed, Code);
     auto IsInside = [&](SourceRange Skipped) { return encloses(Parsed, Text, Skipped.getBegin()); };
-    // A rewrite brings names of its own.
-    auto MayClash = [](StringRef Name) { return Name.contains_insensitive("warpfit"); };
+    // A rewrite brings names of its own, and can change a device function's type.
+    auto MayChange = [&](StringRef Name) {
+      return Name.contains_insensitive("warpfit") || DeviceNames.contains(Name);
+    };
     bool StartsText = Code.getBegin().isFileID() ||
                       Lexer::isAtStartOfMacroExpansion(Code.getBegin(), Parsed.sources(),
                                                        Parsed.context().getLangOpts());
     if (StartsText && Code.getEnd().isFileID() && Text.isValid() &&
-        llvm::none_of(namesIn(Parsed, Text, /*ExpandsLibraries=*/false).keys(), MayClash) &&
+        llvm::none_of(namesIn(Parsed, Text, /*ExpandsLibraries=*/false).keys(), MayChange) &&
         Parsed.sources().isWrittenInSameFile(Text.getBegin(), Text.getEnd()) &&
         llvm::none_of(Parsed.log().Gaps, [&](const Gap &Each) { return IsInside(Each.Body); }) &&
         llvm::none_of(Parsed.log().Skipped, [&](SourceRange Each) {
@@ -76,6 +83,7 @@ private:
   }
 
   const Unit &Parsed;
+  llvm::StringSet<> DeviceNames;
 };
 
 llvm::DenseSet<const ValueDecl *> namedInHostCode(const Unit &Parsed) {
@@ -172,6 +180,11 @@ void addFile(const Unit &Parsed, FileID File, const std::string &Path, const Hos
 }
 
 } // namespace
+
+bool isOnlyForDevice(const FunctionDecl &Function) {
+  return Function.hasAttr<CUDADeviceAttr>() && !Function.hasAttr<CUDAHostAttr>() &&
+         Function.getIdentifier();
+}
 
 std::vector<std::string> DeviceIdentity::partsOf(const FileContents &Rewritten) const {
   std::vector<std::string> All;

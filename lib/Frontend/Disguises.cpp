@@ -18,6 +18,17 @@ void Disguises::retype(const std::string &Path, const std::string &Text) {
     llvm::copy(Hidden, Buffer->second->getBufferStart());
 }
 
+void Disguises::adopt(const Concessions &Earlier) {
+  Made = Earlier;
+  for (const auto &[Path, Lines] : Earlier.Lines) {
+    if (!Real.contains(Path))
+      Disguised[Path] = Real[Path] = llvm::expectedToOptional(readFile(Path)).value_or("");
+    for (StringRef Line : llvm::split(Real[Path], '\n'))
+      if (auto Known = Lines.find(Line); Known != Lines.end())
+        Disguised[Path].replace(Line.begin() - Real[Path].data(), Line.size(), Known->second);
+  }
+}
+
 void Disguises::change(const SourceManager &Sources, SourceLocation At,
                        llvm::function_ref<void(std::string &, size_t)> Change) {
   auto [File, Offset] = Sources.getDecomposedSpellingLoc(At);
@@ -33,6 +44,10 @@ void Disguises::change(const SourceManager &Sources, SourceLocation At,
     return;
   Real.try_emplace(Path, Parsed);
   Disguised[Path] = Text;
+  for (StringRef Old : llvm::split(Real[Path], '\n'))
+    if (std::string New = Text.substr(Old.begin() - Real[Path].data(), Old.size());
+        Old != New && !Old.starts_with("#line "))
+      Made.Lines[Path][Old.str()] = New;
   FoundMore = true;
 }
 
@@ -45,7 +60,7 @@ void Disguises::replace(std::string &Text, size_t Offset, size_t Length,
     std::string Name = "$" + llvm::toString(llvm::APInt(64, Number), 36, /*Signed=*/false);
     if (Name.size() >= Old.size())
       return;
-    if (Macros.try_emplace(Name, Expansion).first->second == Expansion) {
+    if (Made.Macros.try_emplace(Name, Expansion).first->second == Expansion) {
       Name.resize(Old.size(), ' ');
       Text.replace(Offset, Name.size(), Name);
       return;
@@ -68,7 +83,7 @@ void Disguises::insert(const SourceManager &Sources, SourceLocation At, StringRe
 
 std::string Disguises::macros() const {
   std::string Text;
-  for (const auto &[Name, Expansion] : Macros)
+  for (const auto &[Name, Expansion] : Made.Macros)
     Text += (llvm::Twine("#define ") + Name + " " + Expansion + "\n").str();
   return Text;
 }

@@ -2,13 +2,11 @@
 // the same length, and the text is put back before anyone edits it.
 #pragma once
 
-#include "warpfit/Support/Files.h"
+#include "warpfit/Nvcc/Compilation.h"
 
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/Support/MemoryBuffer.h"
-
-#include <set>
 
 namespace warpfit {
 
@@ -29,10 +27,12 @@ public:
   void replace(std::string &Text, size_t Offset, size_t Length, const std::string &Expansion);
   /// Makes Clang read some words before the token at `At`.
   void insert(const clang::SourceManager &Sources, clang::SourceLocation At, llvm::StringRef Words);
+  /// Disguises the lines that an earlier parse has had to.
+  void adopt(const Concessions &Earlier);
   /// Gives Clang one more option.
-  void addOption(const std::string &Option) { FoundMore |= Options.insert(Option).second; }
+  void addOption(const std::string &Option) { FoundMore |= Made.Options.insert(Option).second; }
 
-  const std::set<std::string> &options() const { return Options; }
+  const Concessions &concessions() const { return Made; }
   /// Definitions of the macros that the disguises use.
   std::string macros() const;
   /// Whether the last parse met forms that it had not disguised.
@@ -47,9 +47,7 @@ private:
   FileContents Disguised;
   /// What the parse in progress reads, by path. The parse owns them.
   std::map<std::string, llvm::WritableMemoryBuffer *> Buffers;
-  /// Expansions by name.
-  std::map<std::string, std::string> Macros;
-  std::set<std::string> Options;
+  Concessions Made;
   bool FoundMore = false;
 };
 

@@ -146,6 +146,7 @@ protected:
       Shared.HasNewGaps = Shared.Faulty.learn(Compiler.getASTContext());
       return;
     }
+    Shared.Job.ForClang = Shared.Files.concessions();
     Log.Gaps = Shared.Faulty.in(Compiler.getSourceManager());
     llvm::append_range(Log.Skipped, llvm::map_range(Log.Gaps, std::mem_fn(&Gap::Body)));
     Shared.Use(Unit(Shared.Job, Compiler.getASTContext(), Lexing, Log, *Generator));
@@ -174,7 +175,7 @@ IntrusiveRefCntPtr<llvm::vfs::FileSystem> withNewFiles(const Attempts &Shared) {
 
 /// Returns the first error, and prints them all.
 Notice parseOnce(Attempts &Shared, llvm::raw_ostream &Out) {
-  ClangCommands Commands(Shared.Job, Shared.Files.options());
+  ClangCommands Commands(Shared.Job, Shared.Files.concessions().Options);
   Shared.Precompiled = Prelude::find(Commands);
   Shared.Faulty.beginParse();
   Shared.HasNewGaps = false;
@@ -204,6 +205,7 @@ llvm::Error parse(Compilation Job, const FileContents &Replaced,
     if (!Made.contains(Path))
       Shared.Files.retype(Path,
                           Text + std::string(Path == Shared.Paused.Path ? RoomToType : 0, ' '));
+  Shared.Files.adopt(Shared.Job.ForClang);
   while (true) {
     std::string AllErrors;
     llvm::raw_string_ostream Out(AllErrors);

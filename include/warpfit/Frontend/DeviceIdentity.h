@@ -6,6 +6,9 @@
 
 namespace warpfit {
 
+/// Host code that names such a function counts as device code.
+bool isOnlyForDevice(const clang::FunctionDecl &Function);
+
 struct DeviceIdentity {
   explicit DeviceIdentity(const Unit &Parsed);
 

@@ -25,6 +25,15 @@ struct DeviceTarget {
   std::vector<std::string> AssemblerFlags;
 };
 
+/// What a parse has had to change before Clang took the source. Later parses start from it.
+struct Concessions {
+  /// For each real path, what Clang reads in place of a line with this text.
+  std::map<std::string, std::map<std::string, std::string, std::less<>>> Lines;
+  /// Expansions by name.
+  std::map<std::string, std::string> Macros;
+  std::set<std::string> Options;
+};
+
 struct Compilation {
   std::string Nvcc;
   std::string Source;
@@ -47,6 +56,7 @@ struct Compilation {
   bool OptimizesAtLink = false;
   /// Whether nvcc was asked and takes the source, so that Clang's errors are no fault of the user's.
   bool IsKnownToCompile = false;
+  Concessions ForClang;
 
   Architecture architecture() const { return Targets.back().Virtual; }
   /// The same compilation, with only one of its targets.

@@ -51,6 +51,13 @@ classesOf(const std::deque<SharedArray> &Arrays, const std::deque<TracedKernel> 
   return Classes;
 }
 
+static std::optional<Refusal> switchedOffAccess(const Unit &Parsed, const Instance &Seen) {
+  for (const auto &[Where, Writes] : llvm::make_first_range(Seen.Kernel->Sites[Seen.Region]))
+    if (Parsed.annotation<OffAnnotation>(Where))
+      return Refusal{Reason::Off, Seen.array().quotedName(), Where};
+  return std::nullopt;
+}
+
 std::deque<Group> formGroups(const Unit &Parsed, const std::deque<SharedArray> &Arrays,
                              const std::deque<TracedKernel> &Kernels) {
   llvm::DenseMap<const SharedArray *, Uses> Found;
@@ -77,11 +84,8 @@ std::deque<Group> formGroups(const Unit &Parsed, const std::deque<SharedArray> &
           llvm::find_if(Owner.Subgroups, [&](const Subgroup &Each) { return Each.Sizes == Sizes; });
       (Existing == Owner.Subgroups.end() ? Owner.Subgroups.emplace_back(Sizes) : *Existing)
           .Instances.push_back(Seen);
-      if (!Owner.Found.Blocked)
-        Owner.Found.Blocked = Measured.Blocked;
-      for (const auto &[Where, Writes] : llvm::make_first_range(Measured.Sites[Region]))
-        if (Parsed.annotation<OffAnnotation>(Where))
-          Owner.Found.Blocked = Refusal{Reason::Off, Seen.array().quotedName(), Where};
+      if (std::optional<Refusal> Off = switchedOffAccess(Parsed, Seen); Off || !Owner.Found.Blocked)
+        Owner.Found.Blocked = Off ? Off : Measured.Blocked;
     }
   for (Group &Owner : Groups)
     for (Subgroup &Subject : Owner.Subgroups)

@@ -1,5 +1,6 @@
 #include "Declarations.h"
 
+#include "warpfit/Frontend/DeviceIdentity.h"
 #include "warpfit/Frontend/UsersCode.h"
 
 #include <set>
@@ -22,6 +23,9 @@ public:
 
 private:
   bool enters(const Decl &Declared) override {
+    if (const FunctionDecl *Function = Declared.getAsFunction();
+        Function && isOnlyForDevice(*Function))
+      return false;
     QualType Type;
     if (const auto *Value = dyn_cast<ValueDecl>(&Declared))
       Type = Value->getType();
