@@ -73,4 +73,5 @@ with Client(capabilities={"workspace": {"didChangeWatchedFiles": {"dynamicRegist
     asked = editor.take(lambda each: each.get("method") == "client/registerCapability")
     [registration] = asked["params"]["registrations"]
     assert registration["method"] == "workspace/didChangeWatchedFiles"
-    assert {"globPattern": "**/compile_commands.json"} in registration["registerOptions"]["watchers"]
+    watchers = registration["registerOptions"]["watchers"]
+    assert {"globPattern": "**/compile_commands.json"} in watchers

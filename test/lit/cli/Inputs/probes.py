@@ -33,7 +33,8 @@ def probes():
     for head, name, parameters in DECLARATION.findall(text):
         if "@device" not in head or "template" in head or INTERNAL.search(name):
             continue
-        types = [type_of(each) for each in parameters.split(",") if each.strip() not in ("", "void")]
+        types = [type_of(each) for each in parameters.split(",")
+                 if each.strip() not in ("", "void")]
         declared = ", ".join(f"{each} a{number}" for number, each in enumerate(types))
         passed = ", ".join(f"a{number}" for number in range(len(types)))
         for side in "device", "host":
