@@ -152,11 +152,13 @@ bool Wrapper::wasOvertaken() const {
 }
 
 Ending Wrapper::compileOriginals(const Build &Whole) {
+  Words Paths = Whole.IsUnderstood ? Words() : compiledSourcesOf(Arguments);
+  llvm::append_range(Paths, llvm::map_range(Whole.Sources, std::mem_fn(&CudaSource::Path)));
   Ending All;
-  for (const CudaSource &Each : Whole.Sources) {
+  for (const std::string &Each : Paths) {
     Ending Own = Child(Scratch, with(compileFlagsOf(Arguments),
-                                     {Whole.CompilesHostCode ? "-c" : "-fatbin", "-x", "cu",
-                                      Each.Path, "-o", Scratch.file("original")}))
+                                     {Whole.CompilesHostCode ? "-c" : "-fatbin", "-x", "cu", Each,
+                                      "-o", Scratch.file("original")}))
                      .wait();
     All.Status |= Own.Status;
     All.Errors += Own.Errors;
