@@ -51,11 +51,13 @@ classesOf(const std::deque<SharedArray> &Arrays, const std::deque<TracedKernel> 
   return Classes;
 }
 
-static std::optional<Refusal> switchedOffAccess(const Unit &Parsed, const Instance &Seen) {
+/// An `off` on one of the accesses outweighs any other obstacle.
+static void noteObstacle(const Unit &Parsed, const Instance &Seen, std::optional<Refusal> &Known) {
+  if (!Known)
+    Known = Seen.Kernel->Blocked;
   for (const auto &[Where, Writes] : llvm::make_first_range(Seen.Kernel->Sites[Seen.Region]))
     if (Parsed.annotation<OffAnnotation>(Where))
-      return Refusal{Reason::Off, Seen.array().quotedName(), Where};
-  return std::nullopt;
+      Known = Refusal{Reason::Off, Seen.array().quotedName(), Where};
 }
 
 std::deque<Group> formGroups(const Unit &Parsed, const std::deque<SharedArray> &Arrays,
@@ -84,8 +86,7 @@ std::deque<Group> formGroups(const Unit &Parsed, const std::deque<SharedArray> &
           llvm::find_if(Owner.Subgroups, [&](const Subgroup &Each) { return Each.Sizes == Sizes; });
       (Existing == Owner.Subgroups.end() ? Owner.Subgroups.emplace_back(Sizes) : *Existing)
           .Instances.push_back(Seen);
-      if (std::optional<Refusal> Off = switchedOffAccess(Parsed, Seen); Off || !Owner.Found.Blocked)
-        Owner.Found.Blocked = Off ? Off : Measured.Blocked;
+      noteObstacle(Parsed, Seen, Owner.Found.Blocked);
     }
   for (Group &Owner : Groups)
     for (Subgroup &Subject : Owner.Subgroups)
