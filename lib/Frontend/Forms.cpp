@@ -107,7 +107,7 @@ public:
       return true;
     bool IsLibrary =
         Declared->getASTContext().getSourceManager().isInSystemHeader(Declared->getLocation());
-    return (IsLibrary && Files.macros().empty()) ||
+    return (IsLibrary && Files.concessions().Macros.empty()) ||
            DynamicRecursiveASTVisitor::TraverseDecl(Declared);
   }
 

@@ -18,7 +18,8 @@ static void makeRelative(Location &Where) {
 }
 
 void merge(Report &All) {
-  All.changePlaces(makeRelative);
+  for (Notice &Each : All.Notices)
+    makeRelative(Each.Where);
   llvm::sort(All.Notices);
   All.Notices.erase(llvm::unique(All.Notices), All.Notices.end());
   mergeFindings(All.Findings);

@@ -69,18 +69,20 @@ bool isInterrupted() { return Interruption != 0; }
 llvm::Error continueInChild() {
   holdSignals();
   llvm::Expected<ScratchFolder> Scratch = ScratchFolder::create();
-  pid_t Copy = Scratch ? fork() : -1;
-  if (Copy <= 0) {
-    llvm::Error Failure = Scratch ? llvm::Error::success() : Scratch.takeError();
-    if (!Failure && Copy < 0)
-      Failure = llvm::errorCodeToError(llvm::errnoAsErrorCode());
-    if (Copy == 0) {
-      prctl(PR_SET_PDEATHSIG, SIGKILL);
-      setenv("TMPDIR", Scratch->release().c_str(), 1);
-    }
+  auto GoOn = [](llvm::Error Failure) {
     releaseSignals();
     HoldsSignals = false;
     return Failure;
+  };
+  if (!Scratch)
+    return GoOn(Scratch.takeError());
+  pid_t Copy = fork();
+  if (Copy < 0)
+    return GoOn(llvm::errorCodeToError(llvm::errnoAsErrorCode()));
+  if (Copy == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setenv("TMPDIR", Scratch->release().c_str(), 1);
+    return GoOn(llvm::Error::success());
   }
 
   int Status = 0;
