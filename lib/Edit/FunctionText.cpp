@@ -27,6 +27,9 @@ llvm::Expected<FunctionText> FunctionText::of(const Unit &Parsed, const Function
   for (SourceLocation Mark : Marks)
     if (llvm::Error Failure = spanOf(Parsed, Mark, quoted(Written)).moveInto(Spans.emplace_back()))
       return Failure;
+  if (llvm::Error Failure = spanOf(Parsed, Written.getNameInfo().getSourceRange(), quoted(Written))
+                                .moveInto(Spans[0]))
+    return Failure;
   FunctionText Text{Begin.through(Spans[1]), Spans[0], Spans[2].after().through(Spans[3].before())};
   if (Template)
     Text.TemplateParameters = Spans[4].after().through(Spans[5].before());
@@ -81,34 +84,43 @@ static bool hasFragileDirectives(const Unit &Parsed, const Span &Whole) {
   return llvm::any_of(Parsed.log().Conditionals, Straddles);
 }
 
-llvm::Error checkCopyable(const Unit &Parsed, const FunctionDecl &Function) {
-  const FunctionDecl &Written = writtenFormOf(Function);
-  auto Refuse = [&](const llvm::Twine &Why, SourceLocation At) {
-    return refuse(Parsed.refusal(Reason::Uncopyable, quoted(Function) + " " + Why, At));
-  };
+static llvm::Error uncopyable(const Unit &Parsed, const FunctionDecl &Function,
+                              const llvm::Twine &Why, SourceLocation At) {
+  return refuse(Parsed.refusal(Reason::Uncopyable, quoted(Function) + " " + Why, At));
+}
+
+llvm::Error checkRepeatable(const Unit &Parsed, const FunctionDecl &Function, const Span &Whole) {
+  SourceLocation Name = writtenFormOf(Function).getLocation();
   if (const VarDecl *Static = staticLocalOf(Function))
-    return Refuse("has the static local " + quoted(*Static), Static->getLocation());
+    return uncopyable(Parsed, Function, "has the static local " + quoted(*Static),
+                      Static->getLocation());
+  if (hasFragileDirectives(Parsed, Whole))
+    return uncopyable(Parsed, Function, "holds preprocessor directives that cannot be repeated",
+                      Name);
+  llvm::StringSet<> Names = namesIn(Parsed, Whole.characters());
+  if (Names.contains("__COUNTER__") ||
+      ((Names.contains("__func__") || Names.contains("__FUNCTION__")) && !Names.contains("assert")))
+    return uncopyable(Parsed, Function, "can tell its copy from itself", Name);
+  return llvm::Error::success();
+}
+
+llvm::Error checkCopyable(const Unit &Parsed, const FunctionDecl &Function, bool TakesOperators) {
+  const FunctionDecl &Written = writtenFormOf(Function);
   const auto *Method = dyn_cast<CXXMethodDecl>(&Written);
-  if (!Written.getIdentifier() || Written.getQualifier() || (Method && Method->isVirtual()) ||
+  bool HasName = Written.getIdentifier() ||
+                 (TakesOperators &&
+                  llvm::is_contained({OO_Call, OO_Subscript}, Written.getOverloadedOperator()));
+  if (!HasName || Written.getQualifier() || (Method && Method->isVirtual()) ||
       Written.isVariadic() || Written.getFriendObjectKind() != Decl::FOK_None)
-    return Refuse("is not a plain function", Written.getLocation());
+    return uncopyable(Parsed, Function, "is not a plain function", Written.getLocation());
   auto IsExplicit = [](const FunctionDecl *Each) {
     return Each->getTemplateSpecializationKind() == TSK_ExplicitSpecialization;
   };
   const FunctionTemplateDecl *Template = Function.getPrimaryTemplate();
   if (Template && llvm::any_of(Template->specializations(), IsExplicit))
-    return Refuse("has explicit specializations", Written.getLocation());
-
+    return uncopyable(Parsed, Function, "has explicit specializations", Written.getLocation());
   llvm::Expected<FunctionText> Text = FunctionText::of(Parsed, Written);
-  if (!Text)
-    return Text.takeError();
-  if (hasFragileDirectives(Parsed, Text->Whole))
-    return Refuse("holds preprocessor directives that cannot be repeated", Written.getLocation());
-  llvm::StringSet<> Names = namesIn(Parsed, Text->Whole.characters());
-  if (Names.contains("__COUNTER__") ||
-      ((Names.contains("__func__") || Names.contains("__FUNCTION__")) && !Names.contains("assert")))
-    return Refuse("can tell its copy from itself", Written.getLocation());
-  return llvm::Error::success();
+  return Text ? checkRepeatable(Parsed, Function, Text->Whole) : Text.takeError();
 }
 
 llvm::Error appendCopy(const Unit &Parsed, const FunctionDecl &Declared, const Span &Whole,

@@ -135,8 +135,13 @@ void runPasses(Module &IR, const Compilation &Job, StringRef Pipeline) {
   Passes.run(IR, Modules);
 }
 
-std::unique_ptr<Module> flattenedModule(const Unit &Parsed, ArrayRef<std::string> Kernels) {
+std::unique_ptr<Module> flattenedModule(const Unit &Parsed, ArrayRef<std::string> Kernels,
+                                        function_ref<void(Module &)> Adjust) {
   std::unique_ptr<Module> IR = prepare(CloneModule(Parsed.module()), Kernels);
+  if (Adjust) {
+    runPasses(*IR, Parsed.job(), "globaldce");
+    Adjust(*IR);
+  }
   runPasses(*IR, Parsed.job(),
             "globaldce,always-inline,globaldce,function(sroa<preserve-cfg>,sroa<preserve-cfg>)");
   // A struct that a callee returned is still one value.

@@ -41,7 +41,9 @@ static std::vector<std::string> commonWords(const Compilation &Job) {
       // By its path, because the user may have a header of that name.
       "-DWARPFIT_CUDA_H=\"" + Job.Toolkit + "/include/cuda.h\"", "-Xclang",
       "-target-sdk-version=12.9", "-resource-dir", WARPFIT_CLANG_RESOURCES, "-O2", "-w",
-      "-ferror-limit=0", "-I", installedPath("share/warpfit/dialect")};
+      // With these, `continue` and `break` meet in one block, and seem to depend on each other.
+      "-Xclang", "-disable-lifetime-markers", "-ferror-limit=0", "-I",
+      installedPath("share/warpfit/dialect")};
   // Clang makes errors of these warnings.
   for (const char *Warning :
        {"register", "c++11-narrowing", "missing-template-arg-list-after-template-kw",

@@ -3,14 +3,16 @@
 #include "warpfit/Frontend/Parameters.h"
 #include "warpfit/Gpu/Intrinsics.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/InstIterator.h"
 
 namespace warpfit {
 
 using namespace llvm;
 
-Dependences::Dependences(Function &Kernel) : Dominators(Kernel) {
+Dependences::Dependences(Function &Kernel) : Kernel(Kernel), Dominators(Kernel) {
   PostDominatorTree Tree(Kernel);
   for (const BasicBlock &Branching : Kernel) {
     const DomTreeNode *Join = Tree.getNode(&Branching)->getIDom();
@@ -46,7 +48,8 @@ const Value *Dependences::nextCount(const Instruction &Counter) const {
   return nullptr;
 }
 
-Slice Dependences::slice(ArrayRef<const Value *> Roots, Follow Kind) const {
+Slice Dependences::slice(ArrayRef<const Value *> Roots, Follow Kind,
+                         const DenseSet<const Instruction *> &Leaves) const {
   Slice Result;
   SetVector<const Value *> Reached(Roots.begin(), Roots.end());
   for (size_t Next = 0; Next < Reached.size(); ++Next) {
@@ -58,7 +61,7 @@ Slice Dependences::slice(ArrayRef<const Value *> Roots, Follow Kind) const {
     addInput(*Step, Result);
     if (const Value *Count = Kind == Follow::Steps ? nextCount(*Step) : nullptr)
       Reached.insert(Count);
-    else
+    else if (!Leaves.contains(Step))
       Reached.insert_range(Step->operand_values());
     if (Kind != Follow::Control)
       continue;
@@ -74,6 +77,24 @@ Slice Dependences::allOf(const Value &Address, const Instruction &At) const {
   SmallVector<const Value *> Roots = {&Address};
   append_range(Roots, Controllers.lookup(At.getParent()));
   return slice(Roots, Follow::Control);
+}
+
+SetVector<const LoadInst *> Dependences::loopBounds() const {
+  LoopInfo Loops(Dominators);
+  SmallVector<const Value *> Exits;
+  for (const BasicBlock &Each : Kernel)
+    if (const Loop *Around = Loops.getLoopFor(&Each); Around && Around->isLoopExiting(&Each))
+      Exits.push_back(Each.getTerminator());
+  return slice(Exits, Follow::Data).Loads;
+}
+
+SetVector<const LoadInst *>
+Dependences::neededBeside(const DenseSet<const Instruction *> &Served) const {
+  SmallVector<const Value *> Effects;
+  for (const Instruction &Each : instructions(Kernel))
+    if (Each.mayHaveSideEffects())
+      Effects.push_back(&Each);
+  return slice(Effects, Follow::Control, Served).Loads;
 }
 
 bool Dependences::isIrregular(const Value &Address) const {

@@ -26,6 +26,12 @@ public:
   /// That for an address, and what decides whether and how often `At` and each step to it run.
   Slice allOf(const llvm::Value &Address, const llvm::Instruction &At) const;
 
+  /// The loads whose values decide when a loop ends.
+  llvm::SetVector<const llvm::LoadInst *> loopBounds() const;
+  /// The loads that the kernel's effects depend on, other than through the addresses of `Served`.
+  llvm::SetVector<const llvm::LoadInst *>
+  neededBeside(const llvm::DenseSet<const llvm::Instruction *> &Served) const;
+
   /// Whether an address depends on what its thread has loaded. A loop that only starts at a loaded
   /// place, as one over a sparse row does, reads regularly.
   bool isIrregular(const llvm::Value &Address) const;
@@ -33,10 +39,12 @@ public:
 private:
   enum class Follow : uint8_t { Steps, Data, Control };
 
-  Slice slice(llvm::ArrayRef<const llvm::Value *> Roots, Follow Kind) const;
+  Slice slice(llvm::ArrayRef<const llvm::Value *> Roots, Follow Kind,
+              const llvm::DenseSet<const llvm::Instruction *> &Leaves = {}) const;
   /// What a loop's counter becomes in the next round. Null for any other instruction.
   const llvm::Value *nextCount(const llvm::Instruction &Counter) const;
 
+  const llvm::Function &Kernel;
   llvm::DominatorTree Dominators;
   /// The branches that decide whether a block runs.
   llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<const llvm::Value *, 2>> Controllers;

@@ -27,6 +27,7 @@ public:
             Reads.Sites.size() < MaxSites && !Reads.Sites.contains(Made->Where))
           add(*Made, Each.Through, Writes);
 
+    llvm::SetVector<const llvm::LoadInst *> Needed = Flat.Flow.neededBeside(Served);
     for (const Access &Each : Flat.Memory.All) {
       const Subscript *Read = Flat.subscriptAt(*Each.Pointer);
       if (!does(Read, Role::Index))
@@ -34,7 +35,7 @@ public:
       Reads.StoresLast &= llvm::none_of(Flat.Memory.All, [&](const Access &Other) {
         return Other.Writes && llvm::isPotentiallyReachable(&Other.by(), &Each.by());
       });
-      if (canFollow(*Read) && isStillNeeded(Each.by()))
+      if (canFollow(*Read) && Needed.contains(llvm::dyn_cast<llvm::LoadInst>(&Each.by())))
         Reads.Sites[Read->Where].Does = Role::Guard;
     }
   }
@@ -53,16 +54,16 @@ private:
     return Reads.Moves == Mobility::Threads && Read.isOnlyRead() && variesByThread(Read);
   }
 
-  /// Whether an index leads to anything but the addresses of gathers.
-  bool isStillNeeded(const llvm::Instruction &Index) const {
-    llvm::SetVector<const llvm::Instruction *> Reached;
-    Reached.insert(&Index);
+  /// A rehearsal has no value for what it would have updated.
+  static bool steersKernel(const Subscript &Updated) {
+    llvm::SetVector<const llvm::Value *> Reached;
+    for (const Access &Each : Updated.Inside)
+      Reached.insert(&Each.by());
     for (size_t Next = 0; Next < Reached.size(); ++Next)
-      for (const llvm::User *Each : Reached[Next]->users())
-        if (const auto *Step = llvm::cast<llvm::Instruction>(Each); !Served.contains(Step))
-          Reached.insert(Step);
-    return llvm::any_of(Reached, [](const llvm::Instruction *Each) {
-      return Each->isTerminator() || Each->mayHaveSideEffects();
+      Reached.insert_range(Reached[Next]->users());
+    return llvm::any_of(Reached, [&](const llvm::Value *Each) {
+      const auto *Step = llvm::cast<llvm::Instruction>(Each);
+      return Step->isTerminator() || Step->getType()->isPointerTy();
     });
   }
 
@@ -76,9 +77,11 @@ private:
     std::set<Field> Further = llvm::set_difference(valuesIn(Inputs, Through), Reads.Shaping);
     bool Repeats = Further.empty();
     if (IsWritten) {
-      bool CanWait = Repeats && Reads.Moves == Mobility::Threads && Made.isOnlyStored() &&
+      bool CanWait = Repeats && Reads.Moves == Mobility::Threads && Made.isWhollyStored() &&
                      !Flat.Memory.HasUnknownRead;
-      Reads.Sites[Made.Where] = {CanWait ? Role::Output : Role::Reach, Through};
+      Role Waits = Made.isLoaded() ? Role::Update : Role::Output;
+      Reads.Sites[Made.Where] = {CanWait ? Waits : Role::Reach, Through};
+      Reads.StoresLast &= !steersKernel(Made);
       Reads.Placing.merge(Further);
     } else if (!Repeats || Flat.Parsed.annotation<OffAnnotation>(Made.Where.Text.Start)) {
       return;

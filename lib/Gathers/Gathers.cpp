@@ -1,75 +1,12 @@
 #include "warpfit/Gathers/Gathers.h"
 
+#include "Candidates.h"
 #include "GatherDetail.h"
-#include "Generate.h"
 
-#include "warpfit/Frontend/DeviceIR.h"
 #include "warpfit/Vet/Vetter.h"
-
-#include "llvm/ADT/MapVector.h"
 
 namespace warpfit {
 namespace {
-
-/// All instantiations of one kernel, which share their text.
-struct Candidate {
-  std::vector<KernelSites> Instances;
-  Variants Wanted;
-  EditSet Code;
-  bool IsDeclined = false;
-
-  const clang::FunctionDecl &declaration() const { return *Instances.front().Subject->Declaration; }
-
-  bool hasGathers() const {
-    return llvm::any_of(Instances, [](const KernelSites &Each) {
-      return Each.Reads && !Each.Reads->Sites.empty();
-    });
-  }
-
-  bool isInFocus(const PassInput &Input) const {
-    return llvm::any_of(Instances, [&](const KernelSites &Each) {
-      return !Input.Wanted || llvm::any_of(Each.Findings, [&](const Finding &Found) {
-        return Input.isInFocus(Found.Where);
-      });
-    });
-  }
-
-  void decline(const Refusal &Cause) {
-    Code = {};
-    IsDeclined = true;
-    for (KernelSites &Instance : Instances)
-      for (Finding &Found : Instance.Findings)
-        if (!Found.Declined)
-          Found.decline(Cause);
-  }
-};
-
-std::vector<Candidate> findCandidates(const PassInput &Input, const EditSet &Earlier) {
-  const Unit &Parsed = Input.Parsed;
-  auto TextOf = [&](const Kernel &Each) {
-    return spanAt(Parsed, writtenFormOf(*Each.Declaration).getEndLoc()).identity();
-  };
-  std::vector<std::string> Symbols;
-  std::set<std::pair<llvm::StringRef, unsigned>> Rewritten;
-  for (const Kernel &Each : Parsed.kernels()) {
-    Symbols.push_back(Each.Symbol);
-    if (isRewritten(Parsed, Each))
-      Rewritten.insert(TextOf(Each));
-  }
-  std::unique_ptr<llvm::Module> IR = flattenedModule(Parsed, Symbols);
-
-  llvm::MapVector<std::pair<llvm::StringRef, unsigned>, Candidate> ByText;
-  for (const Kernel &Each : Parsed.kernels()) {
-    llvm::Function *Function = IR->getFunction(Each.Symbol);
-    bool IsAnalyzed = Function && !Function->isDeclaration() && Input.IsSelected(Each) &&
-                      !Rewritten.contains(TextOf(Each)) &&
-                      Function->arg_size() == Each.Declaration->getNumParams();
-    ByText[TextOf(Each)].Instances.push_back(
-        IsAnalyzed ? findSites(FlatKernel(Input, Earlier, Each, *Function)) : KernelSites{&Each});
-  }
-  auto Candidates = llvm::make_second_range(ByText);
-  return {Candidates.begin(), Candidates.end()};
-}
 
 /// What the generated code of each instantiation relies on, by its symbol.
 std::map<std::string, Signature::Facts> factsOf(llvm::ArrayRef<Candidate> Candidates) {
@@ -124,11 +61,13 @@ llvm::Error prepare(const PassInput &Input, Candidate &Subject, const EditSet &E
   const clang::FunctionDecl &Declared = Subject.declaration();
   if (Input.Parsed.annotation<OffAnnotation>(Declared))
     return refuse(Input.Parsed.refusal(Reason::Off, quoted(Declared), Declared.getLocation()));
-  if (llvm::Error Failure =
-          generate(Input.Parsed, Subject.Instances, Subject.Wanted, Earlier, Naming)
-              .moveInto(Subject.Code))
+  llvm::Expected<Generated> Made = generate(Input.Parsed, Subject, Subject.Wanted, Earlier, Naming);
+  if (!Made)
+    return Made.takeError();
+  EditSet All = Subject.Made.emplace(std::move(*Made)).Code;
+  if (llvm::Error Failure = completeLaunchers(Input.Parsed, &*Subject.Made, All))
     return Failure;
-  return Input.checkEditable(Subject.Code);
+  return Input.checkEditable(All);
 }
 
 class CopyProposer final : public Proposer {
@@ -155,8 +94,11 @@ public:
 
   EditSet editsOf(llvm::ArrayRef<size_t> Numbers) const {
     EditSet Own, All = Earlier;
+    std::vector<const Generated *> Copies;
     for (size_t Each : Numbers)
-      Own.merge(Candidates[Each].Code);
+      if (const std::optional<Generated> &Made = Candidates[Each].Made)
+        Own.merge(Copies.emplace_back(&*Made)->Code);
+    llvm::cantFail(completeLaunchers(Input.Parsed, Copies, Own));
     All.merge(Own);
     All.include(Input.Parsed, "warpfit/launch.h", Own);
     return All;
@@ -168,15 +110,19 @@ public:
 
   bool review(const Evidence &Found) override {
     bool Stays = true;
-    for (Candidate &Each : Candidates)
-      for (const KernelSites &Instance : Each.Instances)
-        if (auto Own = Found.find(Instance.Subject->Symbol); Own != Found.end())
-          for (const auto &[Which, Judged] : Own->second.Copies)
-            if (std::optional<Refusal> Cause = Judged.objection();
-                Cause && Cause->Why == Reason::Rounding) {
-              Each.Wanted.RoundDifferently.insert(Which);
-              Stays = false;
-            }
+    std::vector<Candidate> Next;
+    for (Candidate &Each : Candidates) {
+      std::vector<Candidate> Parts =
+          Each.needsSeveralPins(Found) ? Each.split() : std::vector<Candidate>();
+      Stays &= Parts.empty();
+      if (Parts.empty())
+        Parts.push_back(std::move(Each));
+      for (Candidate &Part : Parts) {
+        Stays &= !Part.pinFusions(Found) && !Part.dropVariants(Found);
+        Next.push_back(std::move(Part));
+      }
+    }
+    Candidates = std::move(Next);
     return Stays;
   }
 

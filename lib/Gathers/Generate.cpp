@@ -11,31 +11,6 @@ namespace {
 
 using namespace clang;
 
-/// The launcher passes its parameters on by name, to one function of a known type.
-llvm::Error checkForwardable(const Unit &Parsed, const FunctionDecl &Written) {
-  auto Refuse = [&](StringRef Why) {
-    return refuse(
-        Parsed.refusal(Reason::Uncopyable, quoted(Written) + " " + Why, Written.getLocation()));
-  };
-  SmallVector<const NamedDecl *> Parameters(Written.parameters());
-  if (const FunctionTemplateDecl *Template = Written.getDescribedFunctionTemplate())
-    llvm::append_range(Parameters, *Template->getTemplateParameters());
-  if (llvm::any_of(Parameters, [](const NamedDecl *Each) {
-        return Each->getName().empty() || Each->isParameterPack();
-      }))
-    return Refuse("has a parameter pack or a parameter without a name");
-  if (llvm::any_of(Written.parameters(),
-                   [](const ParmVarDecl *Each) { return Each->hasDefaultArg(); }))
-    return Refuse("has default arguments");
-  if (!Written.getDeclContext()->getRedeclContext()->lookup(Written.getDeclName()).isSingleResult())
-    return Refuse("is overloaded");
-  // The copy would lack attributes that stand only on a prototype.
-  for (const Attr *Attribute : Written.attrs())
-    if (Attribute->isInherited() && !isa<CUDAGlobalAttr>(Attribute))
-      return Refuse("has attributes on an earlier declaration");
-  return llvm::Error::success();
-}
-
 /// Another architecture's branch could read or write what this analysis has not seen.
 llvm::Error checkNothingSkipped(const Unit &Parsed, const Kernel &Subject) {
   for (const FunctionDecl *Function : Parsed.index().reachableFrom(*Subject.Declaration)) {
@@ -48,7 +23,8 @@ llvm::Error checkNothingSkipped(const Unit &Parsed, const Kernel &Subject) {
   return llvm::Error::success();
 }
 
-llvm::Expected<Signature> signatureOf(const Unit &Parsed, ArrayRef<KernelSites> Instances) {
+llvm::Expected<Signature> signatureOf(const Unit &Parsed, ArrayRef<KernelSites> Instances,
+                                      const Variants &Wanted) {
   const FunctionDecl &Written = writtenFormOf(*Instances.front().Subject->Declaration);
   Refusal Conflict = Parsed.refusal(Reason::Conflict, quoted(Written), Written.getLocation());
   SmallVector<const Signature *> All;
@@ -71,6 +47,10 @@ llvm::Expected<Signature> signatureOf(const Unit &Parsed, ArrayRef<KernelSites> 
   std::optional<Signature> Common = commonSignature(All);
   if (!Common)
     return refuse(Conflict);
+  for (const Addend &Each : Common->Addends)
+    if (auto Pin = Wanted.Pins.find(Each.Line);
+        Pin != Wanted.Pins.end() && Pin->second.IsRight == Each.IsRight)
+      Common->Rounded.insert(Each.Where);
   for (const Route &Calls : Common->routes())
     for (const KernelSites &Each : Instances)
       if (!agreesWith(Parsed, *Each.Subject->Declaration, Calls))
@@ -99,66 +79,33 @@ llvm::Expected<std::string> copyOf(const Unit &Parsed, const FunctionDecl &Writt
   return Edits.render(Parsed, Text.Whole);
 }
 
-template <class Range> std::string namesOf(const Range &Declarations) {
-  return llvm::join(
-      llvm::map_range(Declarations, [](const NamedDecl *Each) { return Each->getName(); }), ", ");
-}
-
-/// The start of a host function with the parameters of one declaration of the kernel.
-std::string headOf(const Unit &Parsed, const FunctionText &Text, StringRef Name) {
-  std::string Parameters = flatText(Parsed, Text.Parameters);
-  StringRef DeviceOnly = "__grid_constant__";
-  for (size_t At = 0; (At = Parameters.find(DeviceOnly)) != std::string::npos;)
-    Parameters.erase(At, DeviceOnly.size());
-  // Another file that includes the kernel may never launch it.
-  return (Text.TemplateParameters ? "template <" + flatText(Parsed, *Text.TemplateParameters) + "> "
-                                  : "") +
-         llvm::formatv("static __attribute__((unused)) void {0}({1})", Name, Parameters).str();
-}
-
-std::string launchersOf(const Unit &Parsed, const FunctionDecl &Written, const FunctionText &Text,
-                        const Launchers &Targets, StringRef Choices, StringRef Description,
-                        StringRef Copy) {
-  const FunctionTemplateDecl *Template = Written.getDescribedFunctionTemplate();
-  std::string Arguments = Template ? namesOf(*Template->getTemplateParameters()) : "";
-  std::string Explicit = Template ? "<" + Arguments + ">" : "";
-  std::string All =
-      llvm::formatv("{0}{1} {{{0}"
-                    "  warpfit::launch<{2}>({0}"
-                    "      \"{3}\", \"{4}\",{0}"
-                    "      {3}{5}, [](auto {6}) {{ return {7}<{8}decltype({6})>; }, {9});{0}"
-                    "}",
-                    Text.Whole.newline(), headOf(Parsed, Text, Targets.Plain), Choices,
-                    Written.getName(), Description, Explicit, unusedName(Parsed, "warpfitVariant"),
-                    Copy, Template ? Arguments + ", " : "", namesOf(Written.parameters()));
-  if (Targets.UsesStub)
-    All += llvm::formatv("{0}{1} {{{0}  (warpfit::Chevrons(warpfit::pushed()), {2}{3}({4}));{0}}",
-                         Text.Whole.newline(), headOf(Parsed, Text, Targets.Stub), Targets.Plain,
-                         Explicit, namesOf(Written.parameters()));
-  return All;
-}
-
-/// The declarations end the kernel's prototype, and take over its semicolon.
-llvm::Error declareLaunchers(const Unit &Parsed, const Launchers &Targets, EditSet &Edits) {
-  llvm::Expected<FunctionText> Text = FunctionText::of(Parsed, *Targets.DeclaredAfter);
-  if (!Text)
-    return Text.takeError();
-  Edits.append(Text->Whole,
-               "; " + headOf(Parsed, *Text, Targets.Plain) +
-                   (Targets.UsesStub ? "; " + headOf(Parsed, *Text, Targets.Stub) : ""));
-  return llvm::Error::success();
+/// Holds for the template arguments in which all of these copies are found.
+std::string conditionOn(const FunctionDecl &Written, ArrayRef<unsigned> Numbers) {
+  SmallVector<std::string> Tests;
+  for (unsigned Number : Numbers) {
+    std::string Types;
+    for (const NamedDecl *Each : *Written.getDescribedFunctionTemplate()->getTemplateParameters())
+      Types += isa<TemplateTypeParmDecl>(Each) ? ", " + Each->getNameAsString() : "";
+    Tests.push_back(llvm::formatv("warpfit::Holds<{0}{1}>::value", Number, Types));
+  }
+  return llvm::join(Tests, " && ");
 }
 
 } // namespace
 
 SmallVector<Variant> Variants::usableFor(const Signature &Reads) const {
   auto IsUsable = [&](Variant Each) {
-    return !RoundDifferently.contains(Each) && (Each != Variant::Staged || Reads.CanStage) &&
-           (Each != Variant::Rehearsal || Reads.canRehearse());
+    if (RoundDifferently.contains(Each))
+      return false;
+    if (Each == Variant::Recording || Each == Variant::Rehearsal)
+      return Each == Variant::Recording || Reads.canRehearse();
+    if (Each == Variant::Packed)
+      return Reads.packable() != 0;
+    return Reads.gathers() != 0 && (Each != Variant::Staged || Reads.CanStage);
   };
   SmallVector<Variant> Usable = {IsUsable(Variant::Recording) ? Variant::Recording
                                                               : Variant::Rehearsal};
-  llvm::copy_if(std::array{Variant::Copied, Variant::Mapped, Variant::Staged},
+  llvm::copy_if(std::array{Variant::Copied, Variant::Mapped, Variant::Staged, Variant::Packed},
                 std::back_inserter(Usable), IsUsable);
   return Usable.size() > 1 && IsUsable(Usable.front()) ? Usable : SmallVector<Variant>();
 }
@@ -170,50 +117,69 @@ std::string Names::fresh(const llvm::Twine &Wanted) {
               .first;
 }
 
-llvm::Expected<EditSet> generate(const Unit &Parsed, ArrayRef<KernelSites> Instances,
-                                 const Variants &Wanted, const EditSet &Earlier, Names &Naming) {
-  const FunctionDecl &Written = writtenFormOf(*Instances.front().Subject->Declaration);
-  llvm::Expected<Signature> Reads = signatureOf(Parsed, Instances);
+Launchers Names::launchersOf(const FunctionDecl &Kernel) {
+  Launchers &Own = ByKernel[Kernel.getQualifiedNameAsString()];
+  if (Own.Plain.empty()) {
+    Own.Plain = fresh(Kernel.getName() + "_warpfit");
+    Own.Stub = fresh(Own.Plain + "_stub");
+    Own.Picker = fresh(Own.Plain + "_pick");
+  }
+  return Own;
+}
+
+bool canShareCopy(const Unit &Parsed, const Sharers &Subject) {
+  llvm::Expected<Signature> Common = signatureOf(Parsed, Subject.Instances, {});
+  return Common || takeRefusal(Common.takeError()).Why != Reason::Conflict;
+}
+
+llvm::Expected<Generated> generate(const Unit &Parsed, const Sharers &Subject,
+                                   const Variants &Wanted, const EditSet &Earlier, Names &Naming) {
+  const FunctionDecl &Written = Subject.written();
+  llvm::Expected<Signature> Reads = signatureOf(Parsed, Subject.Instances, Wanted);
   if (!Reads)
     return Reads.takeError();
   SmallVector<Variant> Offered = Wanted.usableFor(*Reads);
   if (Offered.empty())
-    return refuse(Parsed.refusal(Reason::Rounding, quoted(Written), Written.getLocation()));
+    return refuse(Wanted.Cause.value_or(
+        Parsed.refusal(Reason::Conflict, quoted(Written), Written.getLocation())));
   if (llvm::Error Failure = checkForwardable(Parsed, Written))
     return Failure;
+  // The copy would lack attributes that stand only on a prototype.
+  for (const Attr *Attribute : Written.attrs())
+    if (Attribute->isInherited() && !isa<CUDAGlobalAttr>(Attribute))
+      return refuse(Parsed.refusal(Reason::Uncopyable,
+                                   quoted(Written) + " has attributes on an earlier declaration",
+                                   Written.getLocation()));
   llvm::Expected<FunctionText> Text = FunctionText::of(Parsed, Written);
   if (!Text)
     return Text.takeError();
 
-  Launchers Targets{Naming.fresh(Written.getName() + "_warpfit")};
-  Targets.Stub = Naming.fresh(Targets.Plain + "_stub");
-  std::string CopyName = Naming.fresh(Targets.Plain + "_kernel");
-  EditSet Result;
-  if (llvm::Error Failure = redirectLaunches(Parsed, Instances, Targets, Result))
+  Generated Result{{}, &Written, Naming.launchersOf(Written)};
+  std::string CopyName = Naming.fresh(Result.Targets.Plain + "_kernel");
+  if (llvm::Error Failure = redirectLaunches(Parsed, Subject, Result.Targets, Result.Code))
     return Failure;
-  if (Targets.DeclaredAfter)
-    if (llvm::Error Failure = declareLaunchers(Parsed, Targets, Result))
-      return Failure;
-  llvm::Expected<EditSet> Marks = markSites(Parsed, Written, *Reads, Earlier, Naming, Result);
+  llvm::Expected<Marked> Marks = markSites(Parsed, Subject, *Reads, Earlier, Naming, Result.Code);
   llvm::Expected<std::string> Copy =
-      Marks ? copyOf(Parsed, Written, *Text, CopyName, *Marks, Earlier) : Marks.takeError();
+      Marks ? copyOf(Parsed, Written, *Text, CopyName, Marks->Body, Earlier) : Marks.takeError();
   if (!Copy)
     return Copy.takeError();
+  Result.Condition = Subject.Test + conditionOn(Written, Marks->Numbers);
 
-  std::string Tag = Naming.fresh(Targets.Plain + "_sites"), Choices = Tag;
+  std::string Tag = Naming.fresh(Result.Targets.Plain + "_sites"), Choices = Tag;
   for (Variant Each : Offered)
     Choices += ", warpfit::" + nameOf(Each).str();
   // nvcc's host code cannot name one unnamed namespace inside another.
   bool IsHidden = Written.isInAnonymousNamespace();
   std::string Declarations = llvm::formatv(
       "{0}{0}// warpfit's copy of {1}. It does not follow later edits to {1}.{0}{7}{2}{0}"
-      "struct {3} : warpfit::Sites<{4}, {5}> {{};{0}{8}{6}",
+      "struct {3} : warpfit::Sites<{4}, {5}{9}> {{};{0}{8}{6}",
       Text->Whole.newline(), Written.getName(), numberedLike(Parsed, Text->Whole, *Copy), Tag,
       Reads->Sites.size(), Reads->gathers(),
-      launchersOf(Parsed, Written, *Text, Targets, Choices, Reads->description(), CopyName),
-      IsHidden ? "" : "namespace {", IsHidden ? "" : "} // namespace");
-  Result.append(Text->Whole, withCxxLinkage(Written, Text->Whole, Declarations) +
-                                 resumeAfter(Parsed, Text->Whole));
+      launcherOf(Parsed, Result, *Text, Choices, Reads->description(), CopyName),
+      IsHidden ? "" : "namespace {", IsHidden ? "" : "} // namespace",
+      Reads->packable() == 0 ? "" : ", 0x" + llvm::utohexstr(Reads->packable()));
+  Result.Code.append(Text->Whole, withCxxLinkage(Written, Text->Whole, Declarations) +
+                                      resumeAfter(Parsed, Text->Whole));
   return Result;
 }
 

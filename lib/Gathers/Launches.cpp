@@ -4,6 +4,7 @@
 #include "warpfit/Frontend/Tokens.h"
 
 #include "clang/AST/Attr.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace warpfit {
 namespace {
@@ -32,8 +33,9 @@ bool mayBeQuoted(const Unit &Parsed, SourceLocation Name) {
 
 class Redirector {
 public:
-  Redirector(const Unit &Parsed, const FunctionDecl &Written, Launchers &Targets)
-      : Parsed(Parsed), Written(Written), Targets(Targets) {}
+  /// Only a launcher that `IsAlone` at its launches can be declared before its kernel's definition.
+  Redirector(const Unit &Parsed, const FunctionDecl &Written, Launchers &Targets, bool IsAlone)
+      : Parsed(Parsed), Written(Written), Targets(Targets), IsAlone(IsAlone) {}
 
   llvm::Error redirect(const Launch &Each, EditSet &Edits) {
     const FunctionDecl *Callee = Each.Expression ? Each.Expression->getDirectCallee() : nullptr;
@@ -46,19 +48,22 @@ public:
       return stays("is launched cooperatively");
     if (Api == "cudaGetFuncBySymbol" || Api == "cudaGetKernel")
       return stays("is launched by the driver API");
-    if (Chevrons ? Chevrons->getCallee()->IgnoreParenImpCasts() != Name
-                 : (Api != "cudaLaunchKernel" && Api != "cudaLaunchKernelEx") ||
-                       !isNamedIn(*Each.Expression))
-      return stays("is launched through a function pointer");
-    if (Parsed.annotation<OffAnnotation>(Each.Expression->getBeginLoc()))
+    bool IsByName = Chevrons ? Chevrons->getCallee()->IgnoreParenImpCasts() == Name
+                             : (Api == "cudaLaunchKernel" || Api == "cudaLaunchKernelEx") &&
+                                   isNamedIn(*Each.Expression);
+    if (Parsed.annotation<OffAnnotation>(IsByName ? Each.Expression->getBeginLoc()
+                                                  : Name->getLocation()))
       return refuse(Parsed.refusal(Reason::Off, "the launch", Name->getLocation()));
     if (Parsed.sources().isBeforeInTranslationUnit(
             Parsed.sources().getExpansionLoc(Name->getLocation()), Written.getEndLoc()))
       if (llvm::Error Failure = declareEarly())
         return Failure;
+    if (!IsByName)
+      return redirectPointers(Edits);
     if (!Chevrons)
       return redirectCall(*Each.Expression, Api == "cudaLaunchKernelEx" ? 1 : 0, Edits);
-    return redirectChevrons(*Chevrons, Edits) ? llvm::Error::success() : redirectName(Edits);
+    return redirectChevrons(*Chevrons, Edits) ? llvm::Error::success()
+                                              : redirectName(*Chevrons, Edits);
   }
 
 private:
@@ -80,16 +85,16 @@ private:
   /// Other files include a header's prototype, and would lack the launcher's definition.
   llvm::Error declareEarly() {
     const FunctionDecl *First = Written.getFirstDecl();
-    if (First == &Written || First->getLexicalDeclContext()->isExternCContext() ||
+    if (!IsAlone || First == &Written || First->getLexicalDeclContext()->isExternCContext() ||
         spanAt(Parsed, First->getLocation()).Path != spanAt(Parsed, Written.getLocation()).Path)
       return stays("is launched before its definition");
     Targets.DeclaredAfter = First;
     return llvm::Error::success();
   }
 
-  /// The kernel's qualified name and template arguments, with the launcher's name in their midst.
-  std::string launcherLike(const Span &Qualified, const Span &Own) const {
-    return flatText(Parsed, Qualified.before().through(Own.before())) + Targets.Plain +
+  /// The kernel's qualified name and template arguments, with another name in their midst.
+  std::string renamed(const Span &Qualified, const Span &Own, const std::string &Other) const {
+    return flatText(Parsed, Qualified.before().through(Own.before())) + Other +
            flatText(Parsed, Own.after().through(Qualified));
   }
 
@@ -107,14 +112,19 @@ private:
         Own.text() != Written.getName() || Whole.Begin != Qualified.Begin)
       return false;
     Edits.replace(Whole.between(Whole.Begin, Open + 3), "(warpfit::Chevrons(");
-    Edits.replace(Close, "), " + launcherLike(Qualified, Own));
+    Edits.replace(Close, "), " + renamed(Qualified, Own, Targets.Plain));
     Edits.wrap(Whole, "", ")");
     return true;
   }
 
-  /// A launcher's address cannot be taken where its template arguments are deduced from a call.
+  /// A launcher's address cannot be taken where a call picks its overload or template arguments.
   bool namesOneFunction() const {
     const FunctionTemplateDecl *Template = Written.getDescribedFunctionTemplate();
+    if (!Written.getDeclContext()
+             ->getRedeclContext()
+             ->lookup(Written.getDeclName())
+             .isSingleResult())
+      return false;
     return !Template || (Name->hasExplicitTemplateArgs() &&
                          Name->getNumTemplateArgs() >=
                              Template->getTemplateParameters()->getMinRequiredArguments());
@@ -143,16 +153,74 @@ private:
     return llvm::expectedToOptional(spanOf(Parsed, Text, ""));
   }
 
+  /// The arguments of a launch in a macro, in words that mean the same where its kernel is named.
+  std::optional<std::string> argumentsOf(const CUDAKernelCallExpr &Call, const Span &Own) const {
+    const SourceManager &Sources = Parsed.sources();
+    if (Sources.isMacroBodyExpansion(Name->getLocation())) {
+      std::optional<Span> Rest = spelled({Call.getConfig()->getRParenLoc(), Call.getRParenLoc()});
+      return Rest && Rest->Path == Own.Path && Rest->text().starts_with(">>>")
+                 ? std::optional(flatText(Parsed, Rest->between(Rest->Begin + 3, Rest->End)))
+                 : std::nullopt;
+    }
+    SmallVector<std::string> Texts;
+    for (const Expr *Each : Call.arguments()) {
+      std::optional<Span> Text =
+          llvm::expectedToOptional(spanOf(Parsed, Each->getSourceRange(), ""));
+      if (!Text || Text->contains(Own))
+        return std::nullopt;
+      Texts.push_back(flatText(Parsed, *Text));
+    }
+    return "(" + llvm::join(Texts, ", ") + ")";
+  }
+
   /// In a macro, the chevrons stay and call the stub.
-  llvm::Error redirectName(EditSet &Edits) {
+  llvm::Error redirectName(const CUDAKernelCallExpr &Call, EditSet &Edits) {
     std::optional<Span> Qualified = spelled(Name->getSourceRange()),
                         Own = spelled(Name->getLocation());
-    if (!Qualified || !Own || !Qualified->contains(*Own) || !namesOneFunction() ||
+    if (!Qualified || !Own || !Qualified->contains(*Own) ||
         mayBeQuoted(Parsed, Name->getLocation()))
       return inMacro();
-    Edits.replace(*Own, Targets.Stub);
-    Edits.wrap(*Qualified, "(warpfit::stub(", "))");
     Targets.UsesStub = true;
+    if (namesOneFunction()) {
+      Edits.replace(*Own, Targets.Stub);
+      Edits.wrap(*Qualified, "(warpfit::stub(", "))");
+      return llvm::Error::success();
+    }
+    std::optional<std::string> Arguments = argumentsOf(Call, *Own);
+    if (!Arguments || Targets.DeclaredAfter)
+      return inMacro();
+    Targets.UsesPicker = true;
+    Edits.replace(*Own, Targets.Picker);
+    Edits.wrap(*Qualified, "(warpfit::stub(decltype(", *Arguments + ")::value))");
+    return llvm::Error::success();
+  }
+
+  /// The kernel offers its stub where it is named. Each launch through a pointer of its type asks for one.
+  llvm::Error redirectPointers(EditSet &Edits) {
+    SmallVector<Span> Pointers;
+    for (const FunctionDecl *Function : Parsed.index().functions())
+      forEachStatement(*Function->getBody(), [&](const Stmt &Each) {
+        const auto *Call = dyn_cast<CUDAKernelCallExpr>(&Each);
+        if (Call && !Call->getDirectCallee() && !mayRunOnDevice(*Function) &&
+            ASTContext::hasSameType(Call->getCallee()->getType()->getPointeeType(),
+                                    Name->getType()) &&
+            !Parsed.annotation<OffAnnotation>(Call->getBeginLoc()) &&
+            !mayBeQuoted(Parsed, Call->getBeginLoc()))
+          if (std::optional<Span> Pointer = spelled(Call->getCallee()->getSourceRange()))
+            Pointers.push_back(*Pointer);
+      });
+    std::optional<Span> Qualified = spelled(Name->getSourceRange()),
+                        Own = spelled(Name->getLocation());
+    if (Pointers.empty() || !namesOneFunction())
+      return stays("is launched through a function pointer");
+    if (!Qualified || !Own || !Qualified->contains(*Own) ||
+        mayBeQuoted(Parsed, Name->getLocation()))
+      return inMacro();
+    Targets.UsesStub = true;
+    std::string Stub = renamed(*Qualified, *Own, Targets.Stub);
+    Edits.wrap(*Qualified, "(warpfit::offer<decltype(" + Stub + "), " + Stub + ">(", "))");
+    for (const Span &Each : Pointers)
+      Edits.wrap(Each, "(warpfit::stubOf(", "))");
     return llvm::Error::success();
   }
 
@@ -178,42 +246,64 @@ private:
   const Unit &Parsed;
   const FunctionDecl &Written;
   Launchers &Targets;
+  bool IsAlone;
   const DeclRefExpr *Name = nullptr;
 };
 
 } // namespace
 
-llvm::Error redirectLaunches(const Unit &Parsed, ArrayRef<KernelSites> Instances,
-                             Launchers &Targets, EditSet &Edits) {
-  const FunctionDecl &Written = writtenFormOf(*Instances.front().Subject->Declaration);
+llvm::Error redirectLaunches(const Unit &Parsed, const Sharers &Subject, Launchers &Targets,
+                             EditSet &Edits) {
+  const FunctionDecl &Written = Subject.written();
   auto TextOf = [&](const Reference &Use) {
     return Parsed.sources().getSpellingLoc(Use.Expression->getLocation());
   };
-  // A macro can make several uses out of one name, and an edit must be right for them all.
-  std::map<SourceLocation, std::vector<Launch>> ByText;
-  std::map<SourceLocation, size_t> Uses;
-  for (const KernelSites &Instance : Instances) {
-    for (const Launch &Each : launchesOf(Parsed, *Instance.Subject))
-      ByText[TextOf(Each.Use)].push_back(Each);
-    for (const Reference &Each : Parsed.index().referencesTo(*Instance.Subject->Declaration))
-      ++Uses[TextOf(Each)];
+  // A macro or a template can make several uses out of one name, also of other overloads. An edit
+  // must be right for them all.
+  struct Uses {
+    std::vector<std::pair<Launch, const FunctionDecl *>> Launches;
+    llvm::DenseSet<std::pair<const Expr *, const FunctionDecl *>> Idle;
+    bool IsOwn = false;
+  };
+  std::map<SourceLocation, Uses> ByText;
+  for (const Kernel &Named : Parsed.kernels()) {
+    if (Named.Declaration->getDeclName() != Written.getDeclName())
+      continue;
+    for (const Reference &Each : Parsed.index().referencesTo(*Named.Declaration))
+      ByText[TextOf(Each)].Idle.insert({Each.Expression, Each.Function});
+    for (const Launch &Each : launchesOf(Parsed, Named)) {
+      Uses &Own = ByText[TextOf(Each.Use)];
+      Own.Launches.emplace_back(Each, &writtenFormOf(*Named.Declaration));
+      Own.Idle.erase({Each.Use.Expression, Each.Use.Function});
+      Own.IsOwn |= llvm::any_of(Subject.Instances, [&](const KernelSites &Instance) {
+        return Instance.Subject == &Named;
+      });
+    }
   }
 
   Refusal Obstacle =
       Parsed.refusal(Reason::NoLaunch,
                      quoted(Written) + " is launched only from another file, or by the driver API",
                      Written.getLocation());
-  for (const auto &[Text, Launches] : ByText) {
+  for (const auto &[Text, Found] : ByText) {
+    if (!Found.IsOwn)
+      continue;
     Launchers Needed = Targets;
     EditSet Own;
-    bool Fits = Launches.size() == Uses[Text];
+    bool Fits = Found.Idle.empty();
     if (!Fits)
       Obstacle = Parsed.refusal(Reason::Macro, "the launch", Text);
-    for (const Launch &Each : Launches)
-      if (llvm::Error Failure = Redirector(Parsed, Written, Needed).redirect(Each, Own)) {
+    for (const auto &[Each, Kernel] : Found.Launches) {
+      Needed.Reached.insert(Kernel);
+      bool IsAlone = Kernel == &Written && Subject.Owners.empty() && Subject.Test.empty();
+      llvm::Error Failure = checkForwardable(Parsed, *Kernel);
+      if (!Failure)
+        Failure = Redirector(Parsed, *Kernel, Needed, IsAlone).redirect(Each, Own);
+      if (Failure) {
         Obstacle = takeRefusal(std::move(Failure));
         Fits = false;
       }
+    }
     // A launch that stays as it is runs the original kernel.
     if (Fits) {
       Targets = Needed;

@@ -1,6 +1,10 @@
 #include "Routes.h"
 
+#include "Lambdas.h"
+
 #include "warpfit/Edit/FunctionText.h"
+
+#include "clang/AST/ASTLambda.h"
 
 namespace warpfit {
 
@@ -12,13 +16,28 @@ bool standsAt(const Unit &Parsed, const Expr &Written, const llvm::DILocation &A
          Own.Column == At.getColumn();
 }
 
-/// The only call of a function by its name that `Matches`.
-static const CallExpr *findCall(const FunctionDecl &Caller,
+static bool isCallOnObject(const CallExpr &Call) {
+  const auto *Operator = dyn_cast<CXXOperatorCallExpr>(&Call);
+  return Operator && llvm::is_contained({OO_Call, OO_Subscript}, Operator->getOperator());
+}
+
+/// What `Hop::Name` holds. Invalid for any other kind of call.
+static SourceLocation markOf(const Unit &Parsed, const CallExpr &Call) {
+  if (!isCallOnObject(Call))
+    return Call.getDirectCallee()->getIdentifier() ? nameIn(Call) : SourceLocation();
+  std::optional<Token> Bracket = Lexer::findNextToken(Call.getArg(0)->getEndLoc(), Parsed.sources(),
+                                                      Parsed.context().getLangOpts());
+  return Bracket && Bracket->isOneOf(tok::l_paren, tok::l_square) ? Bracket->getLocation()
+                                                                  : SourceLocation();
+}
+
+/// The only call with a mark that `Matches`.
+static const CallExpr *findCall(const Unit &Parsed, const FunctionDecl &Caller,
                                 llvm::function_ref<bool(const CallExpr &)> Matches) {
   SmallVector<const CallExpr *> Found;
   forEachStatement(*Caller.getBody(), [&](const Stmt &Each) {
     if (const auto *Call = dyn_cast<CallExpr>(&Each);
-        Call && Call->getDirectCallee() && nameIn(*Call).isValid() && Matches(*Call))
+        Call && Call->getDirectCallee() && markOf(Parsed, *Call).isValid() && Matches(*Call))
       Found.push_back(Call);
   });
   return Found.size() == 1 ? Found.front() : nullptr;
@@ -27,27 +46,41 @@ static const CallExpr *findCall(const FunctionDecl &Caller,
 std::optional<Hop> Routes::hopOf(const CallExpr &Call) const {
   const Unit &Parsed = Input.Parsed;
   const FunctionDecl *Callee = Call.getDirectCallee()->getDefinition();
-  if (!Callee || nameIn(Call).isMacroID() || Call.getRParenLoc().isMacroID() ||
-      Callee->getParentFunctionOrMethod() || llvm::errorToBool(checkCopyable(Parsed, *Callee)))
+  SourceLocation Mark = markOf(Parsed, Call);
+  if (!Callee || Mark.isMacroID() || Call.getRParenLoc().isMacroID())
+    return std::nullopt;
+  bool IsLambda = isLambdaCallOperator(Callee), IsOnObject = isCallOnObject(Call);
+  if (IsLambda ? !canCopyLambda(Parsed, *Callee)
+               : Callee->getParentFunctionOrMethod() ||
+                     llvm::errorToBool(checkCopyable(Parsed, *Callee, /*TakesOperators=*/true)))
     return std::nullopt;
   const FunctionDecl &Written = writtenFormOf(*Callee);
   for (const FunctionDecl *Declared : {&Written, Written.getFirstDecl()})
     if (!Input.CanEdit(spanAt(Parsed, Declared->getLocation()).Path))
       return std::nullopt;
-  std::optional<Span> Name = llvm::expectedToOptional(spanOf(Parsed, nameIn(Call), ""));
+  auto TextOf = [&](SourceRange Tokens) {
+    return llvm::expectedToOptional(spanOf(Parsed, Tokens, ""));
+  };
+  std::optional<Span> Name = TextOf(Mark);
   if (!Name || Earlier.replaces(*Name))
     return std::nullopt;
-  bool HasArguments = Call.getNumArgs() > 0 && !Call.getArg(0)->isDefaultArgument();
-  SourceLocation First = HasArguments ? Call.getArg(0)->getBeginLoc() : Call.getRParenLoc();
-  return Hop{*Name, spanAt(Parsed, Parsed.sources().getExpansionLoc(First)), HasArguments,
-             &Written};
+  unsigned Own = IsOnObject ? 1 : 0;
+  bool HasArguments = Call.getNumArgs() > Own && !Call.getArg(Own)->isDefaultArgument();
+  SourceLocation First = HasArguments ? Call.getArg(Own)->getBeginLoc() : Call.getRParenLoc();
+  Hop Made{*Name, spanAt(Parsed, Parsed.sources().getExpansionLoc(First)), HasArguments, &Written};
+  if (!IsOnObject)
+    return Made;
+  Made.Object = TextOf(Call.getArg(0)->getSourceRange());
+  Made.Close = TextOf(Call.getRParenLoc());
+  Made.Closure = IsLambda ? cast<CXXMethodDecl>(Callee)->getParent() : nullptr;
+  return Made.Object && Made.Close ? std::optional(Made) : std::nullopt;
 }
 
 std::optional<Destination> Routes::through(const llvm::DILocation &Call, StringRef Name) const {
   std::optional<Destination> Reached = to(Call);
   if (!Reached)
     return std::nullopt;
-  const CallExpr *Written = findCall(*Reached->Function, [&](const CallExpr &Each) {
+  const CallExpr *Written = findCall(Input.Parsed, *Reached->Function, [&](const CallExpr &Each) {
     return standsAt(Input.Parsed, Each, Call) && Each.getDirectCallee()->getNameAsString() == Name;
   });
   std::optional<Hop> Next = Written ? hopOf(*Written) : std::nullopt;
@@ -72,8 +105,8 @@ std::optional<Destination> Routes::to(const llvm::DILocation &At) const {
 bool agreesWith(const Unit &Parsed, const FunctionDecl &Kernel, const Route &Calls) {
   const FunctionDecl *Caller = &Kernel;
   for (const Hop &Each : Calls) {
-    const CallExpr *Call = findCall(*Caller, [&](const CallExpr &Candidate) {
-      return spanAt(Parsed, nameIn(Candidate)).identity() == Each.Name.identity();
+    const CallExpr *Call = findCall(Parsed, *Caller, [&](const CallExpr &Candidate) {
+      return spanAt(Parsed, markOf(Parsed, Candidate)).identity() == Each.Name.identity();
     });
     if (!Call)
       return true;

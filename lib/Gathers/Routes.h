@@ -9,12 +9,17 @@
 namespace warpfit {
 
 struct Hop {
-  /// The callee's name in the call, and the place of the first argument.
+  /// The callee's name in the call or, for `f(x)` and `f[x]` on an object, the opening bracket.
   Span Name;
+  /// The place of the first argument.
   Span Arguments;
   bool HasArguments = false;
   /// As it is written.
   const clang::FunctionDecl *Callee = nullptr;
+  /// For a call on an object: that, and the closing bracket.
+  std::optional<Span> Object, Close;
+  /// If the callee is a lambda, the class of one of its instantiations.
+  const clang::CXXRecordDecl *Closure = nullptr;
 
   auto key() const { return std::pair(Name.identity(), Callee); }
   bool operator<(const Hop &Other) const { return key() < Other.key(); }

@@ -9,10 +9,19 @@ size_t Signature::gathers() const {
   return llvm::count_if(Sites, [](const auto &Each) { return Each.second.Does == Role::Gather; });
 }
 
+unsigned Signature::packable() const {
+  unsigned Bits = 0;
+  for (auto [Number, Each] : llvm::enumerate(numbered()))
+    Bits |= Each.second.Record != 0 ? 1U << Number : 0;
+  return Bits;
+}
+
 bool Signature::canRehearse() const {
   return StoresLast && Moves == Mobility::Threads &&
          llvm::none_of(Written, [&](const Field &Each) { return Unseen.contains(Each); }) &&
-         llvm::none_of(Sites, [](const auto &Each) { return Each.second.Does == Role::Reach; });
+         llvm::none_of(Sites, [](const auto &Each) {
+           return Each.second.Does == Role::Reach || Each.second.Does == Role::Lookup;
+         });
 }
 
 std::vector<std::pair<SiteText, Site>> Signature::numbered() const {
@@ -26,6 +35,8 @@ std::vector<std::pair<SiteText, Site>> Signature::numbered() const {
 std::set<Route> Signature::routes() const {
   std::set<Route> Ends = IdReaders, All;
   for (const SiteText &Each : llvm::make_first_range(Sites))
+    Ends.insert(Each.Calls);
+  for (const SiteText &Each : Rounded)
     Ends.insert(Each.Calls);
   for (Route Calls : Ends)
     for (; !Calls.empty(); Calls.pop_back())
@@ -43,8 +54,12 @@ static std::string clause(llvm::StringRef Name, llvm::ArrayRef<Field> Fields) {
 
 std::string Signature::description() const {
   std::array<std::vector<Field>, std::size(protocol::RoleNames)> ByRole;
-  for (const Site &Each : llvm::make_second_range(Sites))
+  std::map<unsigned, std::set<Field>> ByRecord;
+  for (const Site &Each : llvm::make_second_range(Sites)) {
     ByRole[size_t(Each.Does)].push_back(Each.Through);
+    if (Each.Record != 0)
+      ByRecord[Each.Record].insert(Each.Through);
+  }
   std::string Text;
   for (auto [Name, Pointers] : llvm::zip(protocol::RoleNames, ByRole))
     Text += clause(Name, Pointers);
@@ -52,6 +67,8 @@ std::string Signature::description() const {
                               std::pair("stable", &Stable), std::pair("unseen", &Unseen),
                               std::pair("shaping", &Shaping), std::pair("placing", &Placing)})
     Text += clause(Name, llvm::to_vector(*Fields));
+  for (const std::set<Field> &Each : llvm::make_second_range(ByRecord))
+    Text += clause("together", llvm::to_vector(Each));
   return Text + "moves " + protocol::MobilityNames[size_t(Moves)];
 }
 
@@ -59,7 +76,8 @@ Signature::Facts Signature::facts() const {
   std::vector<std::pair<unsigned, unsigned>> Places;
   for (const SiteText &Each : llvm::make_first_range(Sites))
     Places.push_back(Each.Position);
-  return {description(), CanStage, StoresLast, IdReaders.size(), Places};
+  return {description() + std::to_string(packable()), CanStage, StoresLast, IdReaders.size(),
+          Places};
 }
 
 static void addFacts(const Signature &Own, Signature &Common) {
@@ -68,6 +86,7 @@ static void addFacts(const Signature &Own, Signature &Common) {
     (Common.*Fields).insert((Own.*Fields).begin(), (Own.*Fields).end());
   Common.Sites.insert(Own.Sites.begin(), Own.Sites.end());
   Common.IdReaders.insert(Own.IdReaders.begin(), Own.IdReaders.end());
+  llvm::append_range(Common.Addends, Own.Addends);
   Common.Moves = std::min(Common.Moves, Own.Moves);
   Common.CanStage &= Own.CanStage;
   Common.StoresLast &= Own.StoresLast;
@@ -80,7 +99,9 @@ static bool reconcile(const Signature &Own, Signature &Common) {
     bool IsPlain = Found == Own.Sites.end();
     const Site &Other = IsPlain ? Shared : Found->second;
     // One without gathers of its own never gets a plan, as long as it reaches none.
-    bool IsHarmless = Own.Sites.empty() && Shared.Does != Role::Gather;
+    bool IsHarmless =
+        Own.Sites.empty() && Shared.Does != Role::Gather && Shared.Does != Role::Lookup;
+    Shared.Record = Other.Record == 0 ? 0 : Shared.Record;
     if (IsPlain ? IsHarmless || !Own.Positions.contains(Where.Position) : Other == Shared)
       continue;
     if (!IsPlain && Shared.Through == Other.Through && Shared.isIndex() && Other.isIndex()) {

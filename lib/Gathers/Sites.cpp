@@ -30,11 +30,18 @@ public:
       if (const Subscript *Read = Flat.subscriptAt(*Each.Pointer);
           !Read || !Reads.Sites.contains(Read->Where))
         report(Each, addGather(Each));
+    for (const Access &Each : addRecords(Flat, servableOf(Irregular), Reads))
+      report(Each, llvm::Error::success());
 
-    if (!Reads.Sites.empty()) {
+    if (Reads.gathers() != 0) {
       findMobility(Flat, Reads);
       addFollowers(Flat, Reads);
+    } else if (!Reads.Sites.empty()) {
+      Reads.Moves = Mobility::Nothing;
+    }
+    if (!Reads.Sites.empty()) {
       describePointers();
+      Reads.Addends = findAddends(Flat);
     }
     for (const llvm::Instruction &Each : llvm::instructions(Flat.Code))
       for (const llvm::DILocation *At = Each.getDebugLoc(); At; At = At->getInlinedAt())
@@ -109,20 +116,23 @@ private:
     return {All.begin(), All.end()};
   }
 
-  /// An irregular read can serve as an index only if it brings nothing but integers.
-  bool holdsIndices(const LoadInst &Load) const {
+  /// An irregular read can serve as an index only if it brings nothing but integers. One that is
+  /// merely tested is more likely a state that changes.
+  bool servesAsIndex(const LoadInst &Load, const Slice &Address) const {
     const Subscript *Read = Flat.subscriptAt(Load.getOperandUse(0));
-    return Read && llvm::all_of(Read->Inside, [](const Access &Each) {
-             return Each.by().getType()->isIntegerTy();
-           });
+    return Read && (Address.Loads.contains(&Load) || LoopBounds.contains(&Load)) &&
+           llvm::all_of(Read->Inside,
+                        [](const Access &Each) { return Each.by().getType()->isIntegerTy(); });
   }
 
-  /// The last read of a chain is the gather. One before it gets its turn if that one fails.
+  /// The last read of a chain is the gather. One before it gets its turn if that one fails. A chain
+  /// leads through addresses, and through the bounds of loops, as over a cell's range or in a search.
   std::vector<Access> inOrderOfChoice(llvm::ArrayRef<Access> Irregular) const {
     llvm::DenseSet<const llvm::Instruction *> Indices;
     for (const Access &Each : Irregular)
-      for (const LoadInst *Index : Flat.Flow.dataOf(Each.address()).Loads)
-        if (holdsIndices(*Index) && pointerOf(*Index->getPointerOperand()) != Each.Through)
+      for (const LoadInst *Index : Flat.Flow.allOf(Each.address(), Each.by()).Loads)
+        if (!Each.Writes && pointerOf(*Index->getPointerOperand()) != Each.Through &&
+            servesAsIndex(*Index, Flat.Flow.dataOf(Each.address())))
           Indices.insert(Index);
     std::vector<Access> Ordered;
     llvm::copy_if(Irregular, std::back_inserter(Ordered), [&](const Access &Each) {
@@ -153,8 +163,8 @@ private:
     llvm::Expected<const Subscript &> Read = unwrittenSubscript(Input.getOperandUse(0), *Through);
     if (!Read)
       return Read.takeError();
-    bool IsGathered = Flat.Flow.isIrregular(*Input.getPointerOperand()) &&
-                      !(holdsIndices(Input) && Address.Loads.contains(&Input));
+    bool IsGathered =
+        Flat.Flow.isIrregular(*Input.getPointerOperand()) && !servesAsIndex(Input, Address);
     if (IsGathered || Input.isVolatile() ||
         Extended.Sites.try_emplace(Read->Where, Role::Index, *Through).first->second.Does !=
             Role::Index)
@@ -166,11 +176,8 @@ private:
     return llvm::Error::success();
   }
 
-  llvm::Error addGather(const Access &Made) {
-    std::string Name = nameOf(Made.Through);
-    Slice Address = Flat.Flow.dataOf(Made.address());
-    if (llvm::is_contained(Address.Loads, &Made.by()))
-      return decline(Reason::Chasing, Name, Made.by());
+  /// Whether any copy could serve a read.
+  llvm::Expected<const Subscript &> servableSubscript(const Access &Made) const {
     llvm::Expected<const Subscript &> Read = unwrittenSubscript(*Made.Pointer, Made.Through);
     if (!Read)
       return Read.takeError();
@@ -179,9 +186,26 @@ private:
     if (Flat.Memory.UnknownWrite)
       return refuse(*Flat.Memory.UnknownWrite);
     if (!Read->isOnlyRead())
-      return decline(Reason::Unmarked, Name, Made.by());
+      return decline(Reason::Unmarked, nameOf(Made.Through), Made.by());
     if (Flat.Parsed.annotation<OffAnnotation>(Read->Where.Text.Start))
-      return decline(Reason::Off, Name, Made.by());
+      return decline(Reason::Off, nameOf(Made.Through), Made.by());
+    return Read;
+  }
+
+  std::vector<Access> servableOf(std::vector<Access> Irregular) const {
+    llvm::erase_if(Irregular, [&](const Access &Each) {
+      return llvm::errorToBool(servableSubscript(Each).takeError());
+    });
+    return Irregular;
+  }
+
+  llvm::Error addGather(const Access &Made) {
+    Slice Address = Flat.Flow.dataOf(Made.address());
+    if (llvm::is_contained(Address.Loads, &Made.by()))
+      return decline(Reason::Chasing, nameOf(Made.Through), Made.by());
+    llvm::Expected<const Subscript &> Read = servableSubscript(Made);
+    if (!Read)
+      return Read.takeError();
 
     Signature Extended = Reads;
     Extended.Sites[Read->Where] = {Role::Gather, Made.Through};
@@ -221,7 +245,7 @@ private:
         Reads.Stable.insert(Each.Through);
       const Subscript *Read = Flat.subscriptAt(*Each.Pointer);
       auto Marked = Read ? Reads.Sites.find(Read->Where) : Reads.Sites.end();
-      if (Marked == Reads.Sites.end())
+      if (Marked == Reads.Sites.end() || Marked->second.Does == Role::Lookup)
         Reads.Unseen.insert(Each.Through);
       else if (Marked->second.Does == Role::Gather)
         Reads.CanStage &= llvm::none_of(Read->Inside, [](const Access &Part) {
@@ -234,6 +258,7 @@ private:
 
   const FlatKernel &Flat;
   const clang::FunctionDecl &Declared;
+  llvm::SetVector<const LoadInst *> LoopBounds = Flat.Flow.loopBounds();
   std::optional<Refusal> Waiting;
   Signature Reads;
   std::map<Field, Finding> ByPointer;

@@ -18,6 +18,14 @@ KernelSites findSites(const FlatKernel &Flat);
 /// A place at which the kernel may wait for another agent's data.
 std::optional<Refusal> findWaiting(const FlatKernel &Flat);
 
+/// Numbers the records of the reads that share their index with one of another array. Those that
+/// are no sites yet become lookups, and are returned.
+std::vector<Access> addRecords(const FlatKernel &Flat, llvm::ArrayRef<Access> Servable,
+                               Signature &Result);
+
+/// The operands of the sums in which nvcc has a choice of products to fuse.
+std::vector<Addend> findAddends(const FlatKernel &Flat);
+
 /// Sets `Moves`, and the `IdReaders` that this takes.
 void findMobility(const FlatKernel &Flat, Signature &Result);
 

@@ -13,6 +13,7 @@ clang::QualType elementOf(const Expr &Written) {
 bool computesAddress(const Expr &Written) {
   const auto *Sum = llvm::dyn_cast<clang::BinaryOperator>(&Written);
   return llvm::isa<clang::ArraySubscriptExpr>(Written) ||
+         (llvm::isa<clang::CallExpr>(Written) && Written.isLValue()) ||
          (Sum && Sum->isAdditiveOp() && Sum->getType()->isPointerType());
 }
 
@@ -77,13 +78,18 @@ bool Subscript::isOnlyRead() const {
          llvm::all_of(Inside, [](const Access &Each) { return Each.IsPlain && !Each.Writes; });
 }
 
-bool Subscript::isOnlyStored() const {
+bool Subscript::isLoaded() const {
+  return llvm::any_of(Inside, [](const Access &Each) { return !Each.Writes; });
+}
+
+bool Subscript::isWhollyStored() const {
   std::map<int64_t, uint64_t> Parts;
   for (const Access &Each : Inside) {
-    if (!Each.IsPlain || !Each.Writes || Each.by().getParent() != Anchor->getParent())
+    if (!Each.IsPlain || Each.by().getParent() != Anchor->getParent())
       return false;
-    Parts[Each.address().getPointerOffsetFrom(Address, Anchor->getDataLayout()).value_or(-1)] =
-        Each.Bytes;
+    if (Each.Writes)
+      Parts[Each.address().getPointerOffsetFrom(Address, Anchor->getDataLayout()).value_or(-1)] =
+          Each.Bytes;
   }
   uint64_t Covered = 0;
   for (auto [Offset, Bytes] : Parts)
@@ -112,7 +118,6 @@ std::optional<Subscript> subscriptOf(const Unit &Parsed, const Routes &Paths, co
     if (llvm::any_of(Found.Inside,
                      [&](const Access &Each) { return Each.Pointer == Made.Pointer; }))
       return Found;
-    break;
   }
   return std::nullopt;
 }

@@ -6,7 +6,7 @@
 
 namespace warpfit {
 
-/// `p[i]`, `p + i` or `*p`, in the kernel or in the callee that a route leads to.
+/// `p[i]`, `p + i`, `*p` or a call that returns a reference, in the kernel or at the end of a route.
 struct SiteText {
   Route Calls;
   Span Text;
@@ -30,8 +30,9 @@ struct Subscript {
 
   /// Whether a copy of the element can stand in for it.
   bool isOnlyRead() const;
-  /// Whether every evaluation stores all of the element, and does nothing else with it.
-  bool isOnlyStored() const;
+  /// Whether every evaluation stores all of the element, and at most loads from it besides.
+  bool isWhollyStored() const;
+  bool isLoaded() const;
 };
 
 /// Nothing if no expression that can be wrapped holds all of the access.

@@ -1,4 +1,5 @@
 // Finds where a kernel may wait for the host, another kernel or another block.
+#include "Flatten.h"
 #include "Sites.h"
 
 #include "warpfit/Frontend/DeviceIR.h"
@@ -44,7 +45,7 @@ public:
     const auto *Call = dyn_cast<CallBase>(&Step);
     if (Call && sleeps(*Call))
       return "a sleep";
-    if (Call && (readsPastCaches(*Call) || (readsPastFirstCache(*Call) && polls(Step))))
+    if (Call ? readsPastCaches(*Call) : readsPastFirstCache(Step) && polls(Step))
       return "a load that passes the caches";
     for (const Use &Operand : Step.operands()) {
       std::optional<Access> Made = accessThrough(Operand);
@@ -74,7 +75,7 @@ private:
         const auto &Next = *cast<Instruction>(Each);
         const Loop *Around = Loops.getLoopFor(Next.getParent());
         const auto *Store = dyn_cast<StoreInst>(&Next);
-        Decides |= Around && Around->isLoopInvariant(Question.getOperand(0)) &&
+        Decides |= Around && Around->isLoopInvariant(Question.getOperand(0)->stripPointerCasts()) &&
                    (Next.isTerminator() || (Store && isShared(*Store->getPointerOperand())));
         Derived.insert(Each);
       }

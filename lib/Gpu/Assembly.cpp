@@ -57,6 +57,20 @@ std::optional<AssemblyAccess> sharedAccessIn(StringRef Text) {
   return Access.Bytes != 0 ? std::optional(Access) : std::nullopt;
 }
 
+std::optional<HintedLoad> hintedLoadIn(StringRef Text) {
+  static const llvm::Regex Instruction(
+      R"(^[[:space:]]*ld\.global((\.(c[ags]|lu|nc|L[12]::[A-Za-z0-9_]+))*(\.v[24])?\.[bsuf][0-9]+))"
+      R"([[:space:]][^[;]*\[ *\$\{?([0-9]+)\}? *\] *;[[:space:]]*$)");
+  llvm::SmallVector<StringRef> Match;
+  HintedLoad Load;
+  if (!Instruction.match(Text, &Match) || !llvm::to_integer(Match.back(), Load.Operand, 10))
+    return std::nullopt;
+  Load.Parts = numberAfter(Match[1], "\\.v").value_or(1);
+  Load.PartBits = numberAfter(Match[1], "\\.[bsuf]").value_or(0);
+  Load.PassesFirstCache = Match[1].contains(".cg");
+  return Load.PartBits != 0 ? std::optional(Load) : std::nullopt;
+}
+
 bool convertsAddress(StringRef Text) {
   auto IsConversion = [](StringRef Statement) {
     Statement = Statement.trim("{} \t\r\n");

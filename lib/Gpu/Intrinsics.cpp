@@ -56,10 +56,6 @@ bool readsPastCaches(const CallBase &Call) {
   return Load.match(spellingOf(Call));
 }
 
-bool readsPastFirstCache(const CallBase &Call) {
-  return Call.arg_size() == 1 && spellingOf(Call).contains("ld.global.cg.");
-}
-
 bool readsTexture(const CallBase &Call) { return spellingOf(Call).starts_with("tex."); }
 
 bool sleeps(const CallBase &Call) { return spellingOf(Call).contains("nanosleep"); }

@@ -47,6 +47,8 @@ PtxModule::PtxModule(std::string Source) : Text(std::make_shared<std::string>(st
   // Inline PTX can close a brace at the start of a line, so they have to be counted.
   int64_t Depth = 0;
   for (StringRef Line : llvm::map_range(llvm::split(Code, '\n'), withoutComment)) {
+    if (StringRef Rest = Line; Rest.consume_front("\t.file\t"))
+      Files[Rest.split(' ').first] = Rest.split('"').second.rsplit('"').first;
     if (Depth == 0 && (Line.contains(".entry ") || Line.contains(".func "))) {
       IsKernel = Line.contains(".entry ");
       Name = nameIn(Line.split(IsKernel ? ".entry " : ".func ").second);

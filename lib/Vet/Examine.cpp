@@ -55,6 +55,7 @@ void merge(Evidence &&Further, Evidence &All) {
       continue;
     Known->second.Judged.require(Own.Judged);
     llvm::append_range(Known->second.Builds, Own.Builds);
+    llvm::append_range(Known->second.Fusions, Own.Fusions);
     for (const auto &[Which, Judged] : Own.Copies)
       Known->second.Copies.try_emplace(Which, Judged).first->second.require(Judged);
   }

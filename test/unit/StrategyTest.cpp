@@ -38,7 +38,9 @@ public:
   uint64_t transactionsBefore() { return transactions(Lists, Work); }
   uint64_t transactionsAfter() { return transactions(Lists, Made, Work); }
 
-  std::vector<uint32_t> elements() const { return Made.Copies.front().Elements.download(nullptr); }
+  std::vector<uint32_t> elements() const {
+    return Made.Copies.front().Elements.Sources.download(nullptr);
+  }
   size_t copied() const {
     std::vector<uint32_t> Elements = elements();
     return Elements.size() - std::ranges::count(Elements, Gap);
@@ -114,7 +116,8 @@ TEST(Strategies, KeepTheirPromisesOnRandomReads) {
     unsigned ElementBytes = 1U << Random() % 5;
     for (const Strategy *Each : Strategies) {
       SCOPED_TRACE(Each->Name);
-      Planned(*Each, All, Shape, ElementBytes).expectOwnValues();
+      if (Each->needsIndices())
+        Planned(*Each, All, Shape, ElementBytes).expectOwnValues();
     }
     Planned Duplicated(Duplicate, All, Shape, ElementBytes), Padded(Pad, All, Shape, ElementBytes);
     Duplicated.expectCoalesced();

@@ -21,8 +21,14 @@ struct FunctionText {
   void addTemplateParameters(EditSet &Edits, const llvm::Twine &Added) const;
 };
 
-/// Refuses a function whose copy would not behave like it, or could not stand beside it.
-llvm::Error checkCopyable(const Unit &Parsed, const clang::FunctionDecl &Function);
+/// Refuses a function whose copy would not behave like it, or could not stand beside it. A caller
+/// that `TakesOperators` gives the copy of an `operator()` or `operator[]` a plain name.
+llvm::Error checkCopyable(const Unit &Parsed, const clang::FunctionDecl &Function,
+                          bool TakesOperators = false);
+
+/// The part of that which concerns the body. `Whole` is the text that is repeated.
+llvm::Error checkRepeatable(const Unit &Parsed, const clang::FunctionDecl &Function,
+                            const Span &Whole);
 
 /// Puts a copy after the definition or the prototype that it was made from, whose text is `Whole`.
 llvm::Error appendCopy(const Unit &Parsed, const clang::FunctionDecl &Declared, const Span &Whole,

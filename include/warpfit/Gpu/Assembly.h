@@ -31,4 +31,14 @@ bool convertsAddress(llvm::StringRef Text);
 /// "TMA" or "wgmma", if `Text` names shared memory in a way that leaves its layout to the hardware.
 llvm::StringRef descriptorIn(llvm::StringRef Text);
 
+/// A load from global memory with nothing but cache hints, such as `__ldcs` makes.
+struct HintedLoad {
+  unsigned Operand = 0;
+  unsigned Parts = 1;
+  unsigned PartBits = 0;
+  bool PassesFirstCache = false;
+};
+
+std::optional<HintedLoad> hintedLoadIn(llvm::StringRef Text);
+
 } // namespace warpfit

@@ -25,8 +25,6 @@ bool ordersMemoryBeyondBlock(const llvm::Instruction &Step);
 
 /// Whether inline PTX loads in a way that is meant to see another agent's stores.
 bool readsPastCaches(const llvm::CallBase &Call);
-/// `__ldcg` can see them too, but is mostly a hint.
-bool readsPastFirstCache(const llvm::CallBase &Call);
 
 bool readsTexture(const llvm::CallBase &Call);
 

@@ -24,6 +24,8 @@ public:
   llvm::StringRef text() const { return *Text; }
   std::optional<Architecture> target() const { return Target; }
   llvm::ArrayRef<llvm::StringRef> kernels() const { return Kernels; }
+  /// The paths of the source files, by their numbers.
+  const llvm::StringMap<llvm::StringRef> &files() const { return Files; }
   /// Whether the two differ in nothing but their targets.
   bool hasSameCodeAs(const PtxModule &Other) const { return Code == Other.Code; }
 
@@ -40,7 +42,7 @@ private:
   /// All that follows the target.
   llvm::StringRef Code;
   std::vector<llvm::StringRef> Kernels, Functions;
-  llvm::StringMap<llvm::StringRef> Bodies;
+  llvm::StringMap<llvm::StringRef> Bodies, Files;
 };
 
 /// Splits PTX at blanks and at the marks between operands.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "warpfit/Vet/DeviceBuild.h"
+#include "warpfit/Vet/Rounding.h"
 #include "warpfit/Vet/Variant.h"
 #include "warpfit/Vet/Verdict.h"
 
@@ -20,6 +21,8 @@ struct KernelEvidence {
   std::vector<BuildPair> Builds;
   /// On the new copies that its launches can go to.
   std::map<Variant, Verdict> Copies;
+  /// Of the original, once against each of those copies.
+  std::vector<Fusion> Fusions;
   /// What the pass itself has measured in the parse of the text.
   std::vector<double> Measured;
 

@@ -9,9 +9,10 @@
 namespace warpfit {
 
 /// A rehearsal records like `Recording`, but computes and stores nothing.
-enum class Variant : uint8_t { Recording, Rehearsal, Copied, Mapped, Staged };
+enum class Variant : uint8_t { Recording, Rehearsal, Copied, Mapped, Staged, Packed };
 
-constexpr llvm::StringRef VariantNames[] = {"Recording", "Rehearsal", "Copied", "Mapped", "Staged"};
+constexpr llvm::StringRef VariantNames[] = {"Recording", "Rehearsal", "Copied",
+                                            "Mapped",    "Staged",    "Packed"};
 
 inline llvm::StringRef nameOf(Variant Which) { return VariantNames[size_t(Which)]; }
 

@@ -34,7 +34,12 @@ static json::Value toJSON(const KernelEvidence &Found) {
   json::Object Copies;
   for (const auto &[Which, Judged] : Found.Copies)
     Copies[nameOf(Which)] = toJSON(Judged);
-  return json::Object{{"verdict", toJSON(Found.Judged)},
+  json::Array Fusions;
+  for (const Fusion &Each : Found.Fusions)
+    Fusions.push_back(json::Object{
+        {"at", toJSON(Each.Where)}, {"later", Each.LeavesLater}, {"swapped", Each.IsSwapped}});
+  return json::Object{{"fusions", std::move(Fusions)},
+                      {"verdict", toJSON(Found.Judged)},
                       {"builds", std::move(Builds)},
                       {"copies", std::move(Copies)},
                       {"measured", Found.Measured}};
@@ -60,6 +65,10 @@ public:
     for (const auto &[Name, Judged] : *Fields.getObject("copies"))
       if (std::optional<Variant> Which = variantNamed(Name))
         Found.Copies[*Which] = verdictIn(*Judged.getAsObject());
+    for (const json::Value &Each : *Fields.getArray("fusions"))
+      Found.Fusions.push_back({placeIn(*Each.getAsObject()->getObject("at")),
+                               read<bool>(*Each.getAsObject(), "later"),
+                               read<bool>(*Each.getAsObject(), "swapped")});
     return Found;
   }
 
@@ -74,11 +83,14 @@ private:
   Verdict verdictIn(const json::Object &Fields) const {
     if (*Fields.get("reason") == nullptr)
       return Verdict::provedUnless(std::nullopt);
+    return Refusal{Reason(read<unsigned>(Fields, "reason")), read<std::string>(Fields, "subject"),
+                   placeIn(Fields)};
+  }
+
+  Location placeIn(const json::Object &Fields) const {
     auto File = read<std::string>(Fields, "file");
-    return Refusal{Reason(read<unsigned>(Fields, "reason")),
-                   read<std::string>(Fields, "subject"),
-                   {File, Entry.lineNow(realPath(File), read<unsigned>(Fields, "line")),
-                    read<unsigned>(Fields, "column")}};
+    return {File, Entry.lineNow(realPath(File), read<unsigned>(Fields, "line")),
+            read<unsigned>(Fields, "column")};
   }
 
   /// A loop has no file, and most lie in their kernel's.

@@ -2,9 +2,11 @@
 
 #include "Matching.h"
 
+#include "warpfit/Support/Files.h"
 #include "warpfit/Support/TimeTrace.h"
 #include "warpfit/Vet/Rounding.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace warpfit {
@@ -33,6 +35,17 @@ std::optional<std::string> harmOf(const KernelProof &Kernel, const KernelResourc
   if (New.SharedBytes > Old.SharedBytes && New.SharedBytes + Dynamic > DefaultSharedLimit)
     return "more static shared memory could stop a launch";
   return std::nullopt;
+}
+
+/// Without its comment. Empty in the headers of the runtime.
+std::string usersLineAt(const Location &Place) {
+  std::string Text = llvm::expectedToOptional(readFile(Place.File)).value_or("");
+  llvm::SmallVector<StringRef> Lines;
+  StringRef(Text).split(Lines, '\n');
+  if (!Place.isKnown() || Place.Line > Lines.size() ||
+      StringRef(Place.File).contains("include/warpfit/"))
+    return "";
+  return asUtf8(Lines[Place.Line - 1].split("//").first.trim(" \t\r;{"));
 }
 
 class Comparison {
@@ -85,7 +98,7 @@ private:
     for (const CopyProof &Copy : Kernel.Copies) {
       Verdict &Judged = Found.Copies[Copy.Is] = Copy.Judged;
       for (StringRef Entry : Own)
-        Judged.require(Verdict::provedUnless(compareCopy(Kernel, Entry, Copy)));
+        Judged.require(Verdict::provedUnless(compareCopy(Kernel, Entry, Copy, Found.Fusions)));
     }
     return Found;
   }
@@ -113,31 +126,43 @@ private:
             Veto = {Reason::Resources, *Harm, Kernel.Where};
         }
     }
-    Rounding Before = roundingOf(Code.Old.Ptx, Old), After = roundingOf(Code.New.Ptx, New);
-    if (!Veto && Before != After) {
-      Veto = {Reason::Rounding, "'" + Kernel.Name + "'", Kernel.Where};
-      // PTX gives only a line, which is taken for the kernel's file if the kernel spans it.
-      if (unsigned Line = firstDifference(Before, After);
-          Line >= Kernel.Where.Line && Line <= Kernel.LastLine)
-        Veto->Where = {Kernel.Where.File, Line, 1};
-    }
-    return Veto;
+    return Veto ? Veto
+                : compareRounding(Kernel, roundingOf(Code.Old.Ptx, Old),
+                                  roundingOf(Code.New.Ptx, New));
   }
 
   /// The runtime looks at a copy's resources itself, since it can fall back on the original.
   std::optional<Refusal> compareCopy(const KernelProof &Kernel, StringRef Old,
-                                     const CopyProof &Copy) {
+                                     const CopyProof &Copy, std::vector<Fusion> &Fusions) {
     std::vector<StringRef> Own = Entries.copiesOf(Old, Copy.Symbol, Copy.Is);
     // Instantiations that are matched as a group need not all be launched through the runtime.
     if (Entries.copiesOf("", Copy.Symbol, Copy.Is).empty() ||
         (Own.empty() && demangledName(Old) == demangledName(Kernel.Symbol)))
       return unknown("the copy of '" + Kernel.Name + "' is not in nvcc's build", Kernel.Where);
     Checked.insert_range(Own);
-    Rounding Expected = Copy.Is == Variant::Rehearsal ? Rounding() : roundingOf(Code.Old.Ptx, Old);
-    if (llvm::any_of(Own,
-                     [&](StringRef Each) { return roundingOf(Code.New.Ptx, Each) != Expected; }))
-      return Refusal{Reason::Rounding, "'" + Kernel.Name + "'", Kernel.Where};
+    Rounding Expected = roundingOf(Code.Old.Ptx, Old);
+    if (Copy.Is == Variant::Rehearsal)
+      Expected = {.HasChoice = Expected.HasChoice};
+    for (StringRef Each : Own) {
+      Rounding Got = roundingOf(Code.New.Ptx, Each);
+      llvm::append_range(Fusions, fusionsOf(Expected, Got));
+      if (std::optional<Refusal> Cause = compareRounding(Kernel, Expected, Got))
+        return Cause;
+    }
     return std::nullopt;
+  }
+
+  static std::optional<Refusal> compareRounding(const KernelProof &Kernel, const Rounding &Expected,
+                                                const Rounding &Found) {
+    if (Found == Expected)
+      return std::nullopt;
+    for (Location &Place : differences(Expected, Found))
+      if (std::string Text = usersLineAt(Place); !Text.empty()) {
+        if (realPath(Place.File) == realPath(Kernel.Where.File))
+          Place.File = Kernel.Where.File;
+        return Refusal{Reason::Rounding, "'" + Kernel.Name + "', at '" + Text + "'", Place};
+      }
+    return Refusal{Reason::Rounding, "'" + Kernel.Name + "'", Kernel.Where};
   }
 
   const Proof &Proved;

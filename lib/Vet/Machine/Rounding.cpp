@@ -1,98 +1,16 @@
 #include "warpfit/Vet/Rounding.h"
 
+#include "Origins.h"
+
+#include "llvm/ADT/Hashing.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
-#include "llvm/Support/Regex.h"
-
-#include <deque>
 
 namespace warpfit {
 namespace {
 
 using llvm::StringRef;
-
-struct Operation {
-  /// Such as "fma", without modifiers.
-  StringRef Name;
-  StringRef Opcode;
-  StringRef Line;
-  /// Null for an operand that is a constant, or is set in several places.
-  llvm::SmallVector<const Operation *, 3> Inputs;
-  /// The position of the latest load that the value comes from, or 0.
-  size_t LastLoad = 0;
-  bool IsFloating = false;
-
-  bool isProduct() const { return IsFloating && Name == "mul"; }
-  bool isSum() const { return IsFloating && (Name == "add" || Name == "sub"); }
-  bool isFused() const { return IsFloating && (Name == "fma" || Name == "mad"); }
-};
-
-struct Statement {
-  StringRef Opcode, Line;
-  llvm::SmallVector<StringRef> Outputs, Inputs;
-  /// For a label, and for a branch.
-  StringRef Label, Target;
-};
-
-/// The number of the header whose operators do the arithmetic of `+=` for their callers.
-StringRef assigningHeaderIn(const PtxModule &Ptx) {
-  static const llvm::Regex File(R"(\.file[[:space:]]+([0-9]+) "[^"]*warpfit/swizzled\.h")");
-  llvm::SmallVector<StringRef> Match;
-  return File.match(Ptx.text().substr(Ptx.text().find("\t.file")), &Match) ? Match[1] : "";
-}
-
-std::vector<Statement> readStatements(StringRef Body, StringRef Header) {
-  std::vector<Statement> Statements;
-  StringRef Line;
-  for (StringRef Text : llvm::split(Body, '\n')) {
-    auto [Opcode, Operands] = llvm::getToken(Text.ltrim(" \t{"));
-    if (Opcode == ".loc") {
-      // The file, line and column, and perhaps those of the call.
-      llvm::SmallVector<StringRef> Words = wordsOfPtx(Operands);
-      Line = Words[0] == Header ? Words.end()[-2] : Words[1];
-    }
-    Operands = Operands.ltrim();
-    if (Opcode.ends_with(":"))
-      Statements.push_back({.Label = Opcode.drop_back()});
-    if (Opcode.starts_with("bra") || Operands.starts_with("bra")) {
-      Statements.push_back(
-          {.Opcode = Opcode, .Target = Operands.substr(Operands.find('$')).rtrim("; \r")});
-      continue;
-    }
-    if (Opcode.empty() || !llvm::isAlpha(Opcode.front()) || Operands.starts_with("["))
-      continue;
-    auto [Outputs, Inputs] = Operands.split(Operands.starts_with("{") ? '}' : ',');
-    Statements.push_back({Opcode, Line, wordsOfPtx(Outputs), wordsOfPtx(Inputs)});
-  }
-  return Statements;
-}
-
-/// One for each statement.
-std::deque<Operation> operationsOf(llvm::ArrayRef<Statement> Statements) {
-  llvm::StringMap<unsigned> Assignments;
-  for (const Statement &Each : Statements)
-    for (StringRef Register : Each.Outputs)
-      ++Assignments[Register];
-
-  std::deque<Operation> Operations;
-  llvm::StringMap<const Operation *> Definitions;
-  for (const Statement &Each : Statements) {
-    Operation &Next = Operations.emplace_back(Each.Opcode.split('.').first, Each.Opcode, Each.Line);
-    Next.IsFloating = Each.Opcode.contains(".f") || Each.Opcode.contains(".bf");
-    Next.LastLoad = Next.Name == "ld" && !Each.Opcode.contains("param") ? Operations.size() : 0;
-    for (StringRef Register : Each.Inputs) {
-      const Operation *Input = Next.Inputs.emplace_back(Definitions.lookup(Register));
-      Next.LastLoad = std::max(Next.LastLoad, Input ? Input->LastLoad : 0);
-    }
-    bool OnlyCopies = (Next.Name == "mov" || Next.Name == "neg") && Next.Inputs.size() == 1;
-    for (StringRef Register : Each.Outputs)
-      if (Assignments[Register] == 1)
-        Definitions[Register] = OnlyCopies ? Next.Inputs.front() : &Next;
-  }
-  return Operations;
-}
 
 /// Only an operand on the product's own line is named: one from earlier may arrive through a loop.
 std::string describeProduct(const Operation &Product) {
@@ -103,29 +21,12 @@ std::string describeProduct(const Operation &Product) {
   return llvm::join(Factors, "*");
 }
 
-/// A product that is an operand of a sum and, if it meets another, whether its data was loaded first.
-std::string describeAddend(const Operation *Addend, std::optional<size_t> OtherLoad) {
-  if (!Addend || !Addend->isProduct())
-    return "";
-  StringRef Order = Addend->LastLoad < OtherLoad ? "earlier" : "later";
-  return (Addend->Line + ":" + describeProduct(*Addend) + ":" +
-          (!OtherLoad || Addend->LastLoad == OtherLoad ? "" : Order))
-      .str();
-}
-
-size_t lastLoadOf(llvm::ArrayRef<const Operation *> Inputs) {
-  size_t Last = 0;
-  for (const Operation *Input : Inputs)
-    Last = std::max(Last, Input ? Input->LastLoad : 0);
-  return Last;
-}
-
 /// The statements that use a statement's result, or a copy of it, other than as a factor of an fma.
 class Users {
 public:
-  explicit Users(llvm::ArrayRef<Statement> Statements) : Statements(Statements) {
+  explicit Users(const std::deque<Operation> &Statements) : Statements(Statements) {
     for (auto [Number, Each] : llvm::enumerate(Statements))
-      for (StringRef Register : Each.Inputs)
+      for (StringRef Register : Each.Operands)
         ByRegister[Register].push_back(Number);
   }
 
@@ -136,32 +37,32 @@ public:
     for (size_t Next = 0; Next < Copies.size(); ++Next)
       for (StringRef Register : Statements[Copies[Next]].Outputs)
         for (size_t Each : ByRegister.lookup(Register))
-          if (llvm::is_contained({"mov", "neg"}, Statements[Each].Opcode.split('.').first))
+          if (llvm::is_contained({"mov", "neg"}, Statements[Each].Name))
             Copies.insert(Each);
           else if (!Statements[Each].Opcode.starts_with("fma") ||
-                   Statements[Each].Inputs.back() == Register)
+                   Statements[Each].Operands.back() == Register)
             Found.push_back(Each);
     return Found;
   }
 
 private:
-  llvm::ArrayRef<Statement> Statements;
+  const std::deque<Operation> &Statements;
   llvm::StringMap<llvm::SmallVector<size_t, 2>> ByRegister;
 };
 
 /// Whether control can get from one statement to another.
-bool leadsTo(llvm::ArrayRef<Statement> Statements, size_t From, size_t To) {
+bool leadsTo(const std::deque<Operation> &Statements, size_t From, size_t To) {
   llvm::SetVector<size_t> Starts;
   Starts.insert(From);
   for (size_t Next = 0; Next < Starts.size(); ++Next)
     for (size_t At = Starts[Next]; At < Statements.size(); ++At) {
-      const Statement &Own = Statements[At];
+      const Operation &Own = Statements[At];
       if (At == To)
         return true;
       if (!Own.Target.empty())
-        Starts.insert(std::ranges::find(Statements, Own.Target, &Statement::Label) -
+        Starts.insert(std::ranges::find(Statements, Own.Target, &Operation::Label) -
                       Statements.begin());
-      if (Own.Opcode.starts_with("bra") || Own.Opcode.starts_with("ret"))
+      if (Own.endsPath())
         break;
     }
   return false;
@@ -182,62 +83,158 @@ size_t fusedCopiesOf(const Operation &Product, const Operation &Sum,
   });
 }
 
-/// What one operation fuses, or leaves for ptxas to fuse.
-llvm::SmallVector<std::string> fusionsOf(const Operation &Each) {
-  llvm::SmallVector<std::string> Facts;
-  auto NoteAddend = [&](const char *Word, const Operation *Addend,
-                        std::optional<size_t> OtherLoad) {
-    if (std::string Described = describeAddend(Addend, OtherLoad); !Described.empty())
-      Facts.push_back(Word + Described);
-  };
-  llvm::ArrayRef<const Operation *> Inputs = Each.Inputs;
-  if (Each.isProduct() || Each.isFused())
-    Facts.push_back(describeProduct(Each));
-  if (Each.isFused() && Inputs.size() == 3)
-    NoteAddend("onto ", Inputs[2], lastLoadOf(Inputs.take_front(2)));
-  if (Each.isSum() && Inputs.size() == 2)
-    for (auto [Own, Other] : {std::pair(Inputs[0], Inputs[1]), std::pair(Inputs[1], Inputs[0])})
-      NoteAddend("of ", Own,
-                 Other && Other->isProduct() ? std::optional(Other->LastLoad) : std::nullopt);
-  return Facts;
-}
+class Describer {
+public:
+  Describer(const PtxModule &Ptx, StringRef Body, bool IsKernel, Rounding &Facts)
+      : Files(Ptx.files()), All(operationsOf(Ptx, Body)), Flow(All, IsKernel), Facts(Facts) {}
 
-void addFacts(llvm::ArrayRef<Statement> Statements, Rounding &Facts) {
-  std::deque<Operation> Operations = operationsOf(Statements);
-  Users Uses(Statements);
-  for (auto [Number, Each] : llvm::enumerate(Operations)) {
-    auto Later = Each.isProduct() ? Uses.of(Number) : llvm::SmallVector<size_t>();
-    // Nothing is fused into a quotient.
-    if (!Later.empty() &&
-        llvm::all_of(Later, [&](size_t User) { return Operations[User].Name == "div"; }))
-      continue;
-    llvm::SmallVector<std::string> Own = fusionsOf(Each);
-    for (size_t User : Later)
-      if (size_t Copies = User < Number ? fusedCopiesOf(Each, Operations[User], Operations) : 0;
-          Copies != 0 && leadsTo(Statements, User, Number) && leadsTo(Statements, Number, User))
-        Own.push_back("carried past " + std::to_string(Copies));
-    for (const std::string &What : Own)
-      Facts.insert((Each.Line + " " + Each.Opcode + " " + What).str());
+  void run() {
+    Users Uses(All);
+    for (auto [Number, Each] : llvm::enumerate(All)) {
+      if (Each.isSum() || Each.isFused())
+        addSum(Each);
+      auto Later = Each.isProduct() ? Uses.of(Number) : llvm::SmallVector<size_t>();
+      // Nothing is fused into a quotient.
+      if (!Later.empty() &&
+          llvm::all_of(Later, [&](size_t User) { return All[User].Name == "div"; }))
+        continue;
+      Facts.HasChoice |= Each.isProduct() && Each.isLoose();
+      if (Each.isProduct() || Each.isFused())
+        addLine(describeProduct(Each), Each);
+      for (size_t User : Later)
+        if (size_t Copies = User < Number ? fusedCopiesOf(Each, All[User], All) : 0;
+            Copies != 0 && leadsTo(All, User, Number) && leadsTo(All, Number, User)) {
+          std::string Carried = "carried past " + std::to_string(Copies);
+          addLine(Carried, Each);
+          addFlow(Carried, Each, Each);
+        }
+    }
   }
+
+private:
+  Location placeOf(const Operation &Step) const {
+    Location Place{Files.lookup(Step.File).str(), 0, 1};
+    llvm::to_integer(Step.Line, Place.Line);
+    return Place;
+  }
+
+  void addLine(const llvm::Twine &What, const Operation &At) {
+    Facts.ByLine.try_emplace((At.Line + " " + At.Opcode + " " + What).str(), placeOf(At));
+  }
+
+  void addFlow(const std::string &Form, const Operation &Product, const Operation &At) {
+    Location Place = placeOf(At);
+    for (size_t Path : Flow.ofFactors(Product))
+      Facts.ByFlow.try_emplace(llvm::hash_combine(Form, Path), Place);
+  }
+
+  void addForm(const std::string &Form, const Operation &Sum) {
+    if (Location Place = placeOf(Sum); Place.isKnown())
+      Facts.Forms[Place].insert(Form);
+  }
+
+  /// `Rival` is the other product of the sum, if it has two.
+  void addAddend(const Operation &Sum, const Operation &Product, bool IsDirect,
+                 const Operation *Rival) {
+    std::string Way = Sum.isFused() ? "onto" : IsDirect ? "of" : "merged into", Order;
+    if (auto Compared = Rival ? Flow.compare(Product, *Rival) : std::strong_ordering::equal;
+        Compared != 0)
+      Order = Compared < 0 ? Rounding::LeavesEarlier : Rounding::LeavesLater;
+    if (IsDirect)
+      addLine(Way + " " + Product.Line + ":" + describeProduct(Product) + ":" + Order, Sum);
+    bool LooksAlike = Rival && Flow.ofFactors(Product) == Flow.ofFactors(*Rival);
+    addFlow(Way + (LooksAlike ? Order : ""), Product, Sum);
+    addForm(Way, Sum);
+    if (Sum.isFused() && !Order.empty())
+      addForm(Order, Sum);
+  }
+
+  const Operation *onlyProductIn(const Operation &Sum, size_t Operand) {
+    const std::vector<Origins::Source> &Found = Flow.sourcesOf(Sum, Sum.Operands[Operand]);
+    return Found.size() == 1 && Found.front().By && Found.front().By->isProduct() ? Found.front().By
+                                                                                  : nullptr;
+  }
+
+  void addSum(const Operation &Sum) {
+    if (Sum.isFused()) {
+      addFlow("fused", Sum, Sum);
+      addForm("fused", Sum);
+    }
+    for (size_t Own = Sum.isFused() ? 2 : 0; Own < Sum.Operands.size(); ++Own) {
+      const Operation *Rival =
+          Sum.isFused() ? &Sum : onlyProductIn(Sum, Sum.Operands.size() - 1 - Own);
+      // ptxas may still fuse a product that nothing else can take the place of.
+      bool IsDirect = onlyProductIn(Sum, Own) != nullptr;
+      for (const Origins::Source &Each : Flow.sourcesOf(Sum, Sum.Operands[Own]))
+        if (Each.By && Each.By->isProduct())
+          addAddend(Sum, *Each.By, IsDirect, IsDirect ? Rival : nullptr);
+    }
+  }
+
+  const llvm::StringMap<StringRef> &Files;
+  std::deque<Operation> All;
+  Origins Flow;
+  Rounding &Facts;
+};
+
+/// Adds the places of the facts that only one of the two has.
+template <class Facts>
+void addLone(const Facts &Old, const Facts &New, std::vector<Location> &Places) {
+  std::set<Location> Lone;
+  for (auto [Own, Other] : {std::pair(&Old, &New), std::pair(&New, &Old)})
+    for (const auto &[Fact, Place] : *Own)
+      if (!Other->contains(Fact))
+        Lone.insert(Place);
+  llvm::append_range(Places, Lone);
 }
 
 } // namespace
 
+bool Rounding::operator==(const Rounding &Other) const {
+  auto Agrees = [&](const auto &Each) {
+    auto Same = Other.Forms.find(Each.first);
+    return Same == Other.Forms.end() || Same->second == Each.second;
+  };
+  // Where one line is fused in both ways, only the dataflow tells which way is used when.
+  auto IsMixed = [](const auto &Each) {
+    return Each.second.contains(LeavesEarlier) && Each.second.contains(LeavesLater);
+  };
+  return (!HasChoice && !Other.HasChoice) ||
+         (llvm::equal(llvm::make_first_range(ByLine), llvm::make_first_range(Other.ByLine)) &&
+          llvm::none_of(Forms, IsMixed)) ||
+         (llvm::equal(llvm::make_first_range(ByFlow), llvm::make_first_range(Other.ByFlow)) &&
+          llvm::all_of(Forms, Agrees));
+}
+
 Rounding roundingOf(const PtxModule &Ptx, StringRef Symbol) {
   Rounding Facts;
-  StringRef Header = assigningHeaderIn(Ptx);
-  for (StringRef Body : Ptx.bodiesOf(Symbol))
-    addFacts(readStatements(Body, Header), Facts);
+  for (auto [Number, Body] : llvm::enumerate(Ptx.bodiesOf(Symbol)))
+    Describer(Ptx, Body, /*IsKernel=*/Number == 0, Facts).run();
   return Facts;
 }
 
-unsigned firstDifference(const Rounding &Old, const Rounding &New) {
-  std::vector<std::string> Differing;
-  std::ranges::set_symmetric_difference(Old, New, std::back_inserter(Differing));
-  unsigned Line = 0;
-  if (!Differing.empty())
-    StringRef(Differing.front()).consumeInteger(10, Line);
-  return Line;
+std::vector<Location> differences(const Rounding &Old, const Rounding &New) {
+  std::vector<Location> Places;
+  for (const auto &[Place, Own] : Old.Forms)
+    if (auto Same = New.Forms.find(Place); Same != New.Forms.end() && Same->second != Own)
+      Places.push_back(Place);
+  addLone(Old.ByFlow, New.ByFlow, Places);
+  addLone(Old.ByLine, New.ByLine, Places);
+  return Places;
+}
+
+std::vector<Fusion> fusionsOf(const Rounding &Old, const Rounding &New) {
+  std::vector<Fusion> All;
+  for (const auto &[Place, Own] : Old.Forms) {
+    bool LeavesLater = Own.contains(Rounding::LeavesLater);
+    auto Same = New.Forms.find(Place);
+    if (LeavesLater != Own.contains(Rounding::LeavesEarlier))
+      All.push_back(
+          {Place, LeavesLater,
+           Same != New.Forms.end() && Same->second.contains(LeavesLater ? Rounding::LeavesEarlier
+                                                                        : Rounding::LeavesLater)});
+  }
+  return All;
 }
 
 } // namespace warpfit

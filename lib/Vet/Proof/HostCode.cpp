@@ -108,11 +108,12 @@ private:
       Current->push_back({Text.str(), Node.getBeginLoc()});
     };
     Expr::EvalResult Size;
-    if (std::optional<ReadLaunch> Made = readLaunch(Node)) {
+    std::optional<ReadLaunch> Made = readLaunch(Node);
+    if (const Expr *Inner = standsFor(Node, Made)) {
+      Parts.push_back(Inner);
+    } else if (Made) {
       Note("launch " + nameOf(*Made->Kernel) + " " + llvm::Twine(Made->Shape.size()) + " " +
            llvm::Twine(Made->Arguments.size()));
-      if (Made->Handover)
-        Handovers.try_emplace(Made->Handover, *Made);
       llvm::append_range(Parts, llvm::concat<const Expr *>(Made->Shape, Made->Arguments));
     } else if (const auto *Measure = dyn_cast<UnaryExprOrTypeTraitExpr>(&Node);
                Measure && !IsDeviceCode && !Measure->isValueDependent() &&
@@ -127,6 +128,8 @@ private:
         Note(Node.getStmtClassName() + (" " + llvm::Twine(Parts.size()) + " ") +
              particularsOf(Node));
     }
+    if (Made && Made->Handover)
+      Handovers.try_emplace(Made->Handover, *Made);
     return Parts;
   }
 

@@ -28,6 +28,14 @@ const FunctionDecl *functionIn(const Expr *Written) {
       Address && Address->getOpcode() == UO_AddrOf)
     return functionIn(Address->getSubExpr());
   const auto *Named = dyn_cast<DeclRefExpr>(Written);
+  const auto *Constant = Named ? dyn_cast<VarDecl>(Named->getDecl()) : nullptr;
+  // That of a `warpfit::StubName`.
+  if (const APValue *Value = Constant && Constant->isConstexpr() &&
+                                     Constant->isStaticDataMember() && Constant->hasInit()
+                                 ? Constant->evaluateValue()
+                                 : nullptr;
+      Value && Value->isLValue())
+    return dyn_cast_or_null<FunctionDecl>(Value->getLValueBase().dyn_cast<const ValueDecl *>());
   return Named ? dyn_cast<FunctionDecl>(Named->getDecl()) : nullptr;
 }
 
@@ -61,13 +69,16 @@ bool passesOn(const FunctionDecl &From, ArrayRef<const Expr *> Given, const Func
                       });
 }
 
-/// A launcher hands its parameters to the runtime, with the kernel to fall back on.
+/// A launcher hands its parameters to the runtime, with the kernel to fall back on, or to the kernel.
 std::optional<ReadLaunch> throughLauncher(const FunctionDecl *Launcher,
                                           ArrayRef<const Expr *> Shape,
                                           ArrayRef<const Expr *> Arguments) {
   const CallExpr *Handover = asCallOf(onlyStatementOf(Launcher), "warpfit::launch");
-  const FunctionDecl *Kernel = Handover ? functionIn(Handover->getArg(Original)) : nullptr;
-  if (!isKernel(Kernel) || !passesOn(*Launcher, argumentsOf(*Handover, FirstValue), *Kernel))
+  const CallExpr *Call =
+      Handover ? Handover : asCallOf(onlyStatementOf(Launcher), "warpfit::launchOriginal");
+  const FunctionDecl *Kernel = Call ? functionIn(Call->getArg(Handover ? Original : 0)) : nullptr;
+  if (!isKernel(Kernel) ||
+      !passesOn(*Launcher, argumentsOf(*Call, Handover ? FirstValue : 1), *Kernel))
     return std::nullopt;
   return ReadLaunch{Kernel, llvm::to_vector(Shape), llvm::to_vector(Arguments), Handover};
 }
@@ -84,16 +95,23 @@ std::optional<ReadLaunch> readChevrons(const Stmt *Written) {
   return throughLauncher(Call->getDirectCallee(), argumentsOf(*Shape), argumentsOf(*Call));
 }
 
+/// The launch in a stub, which passes on its own shape and parameters.
+std::optional<ReadLaunch> readStub(const FunctionDecl *Stub) {
+  std::optional<ReadLaunch> Inner = readChevrons(onlyStatementOf(Stub));
+  if (!Inner || Inner->Shape.size() != 1 || !asCallOf(Inner->Shape.front(), "warpfit::pushed") ||
+      !passesOn(*Stub, Inner->Arguments, *Inner->Kernel))
+    return std::nullopt;
+  return Inner;
+}
+
 /// `kernel<<<shape>>>(arguments)`, or the same with `warpfit::stub(launcher)` for the kernel.
 std::optional<ReadLaunch> readKernelCall(const CUDAKernelCallExpr &Call) {
   ReadLaunch Plain{functionIn(Call.getCallee()), argumentsOf(*Call.getConfig()), argumentsOf(Call)};
   if (isKernel(Plain.Kernel))
     return Plain;
   const CallExpr *Wrapped = asCallOf(Call.getCallee(), "warpfit::stub");
-  const FunctionDecl *Stub = Wrapped ? functionIn(Wrapped->getArg(0)) : nullptr;
-  std::optional<ReadLaunch> Inner = readChevrons(onlyStatementOf(Stub));
-  if (!Inner || Inner->Shape.size() != 1 || !asCallOf(Inner->Shape.front(), "warpfit::pushed") ||
-      !passesOn(*Stub, Inner->Arguments, *Inner->Kernel))
+  std::optional<ReadLaunch> Inner = readStub(Wrapped ? functionIn(Wrapped->getArg(0)) : nullptr);
+  if (!Inner)
     return std::nullopt;
   return ReadLaunch{Inner->Kernel, Plain.Shape, Plain.Arguments, Inner->Handover};
 }
@@ -134,6 +152,23 @@ std::optional<ReadLaunch> readLaunch(const Stmt &Written) {
   std::optional<ReadLaunch> Made =
       readApiCall(Written, "cudaLaunchKernel", "warpfit::launchKernel", 0);
   return Made ? Made : readApiCall(Written, "cudaLaunchKernelEx", "warpfit::launchKernelEx", 1);
+}
+
+const Expr *standsFor(const Stmt &Written, std::optional<ReadLaunch> &Offered) {
+  for (StringRef Name : {"warpfit::stubOf", "warpfit::withCopy"})
+    if (const CallExpr *Call = isa<CallExpr>(Written) ? asCallOf(&Written, Name) : nullptr)
+      return Call->getArg(0);
+  const CallExpr *Offer = isa<CallExpr>(Written) ? asCallOf(&Written, "warpfit::offer") : nullptr;
+  if (!Offer)
+    return nullptr;
+  const TemplateArgument &Stub = Offer->getDirectCallee()->getTemplateSpecializationArgs()->get(1);
+  std::optional<ReadLaunch> Inner = Stub.getKind() == TemplateArgument::Declaration
+                                        ? readStub(dyn_cast<FunctionDecl>(Stub.getAsDecl()))
+                                        : std::nullopt;
+  if (!Inner || !declaresSameEntity(Inner->Kernel, functionIn(Offer->getArg(0))))
+    return nullptr;
+  Offered = Inner;
+  return Offer->getArg(0);
 }
 
 llvm::Expected<std::vector<Redirection>> redirectionsOf(const Unit &Parsed,

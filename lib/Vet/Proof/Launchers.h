@@ -16,6 +16,10 @@ struct ReadLaunch {
 /// Nothing for any other expression, and for one whose launcher does more than pass it on.
 std::optional<ReadLaunch> readLaunch(const clang::Stmt &Written);
 
+/// The argument of a call of the runtime that has the same meaning as the call, or null. If that
+/// offers a kernel's stub to launches through pointers, `Offered` gets the stub's launch.
+const clang::Expr *standsFor(const clang::Stmt &Written, std::optional<ReadLaunch> &Offered);
+
 /// The kernels that a call of `warpfit::launch` offers the runtime.
 llvm::Expected<std::vector<Redirection>> redirectionsOf(const Unit &Parsed, const ReadLaunch &Made);
 

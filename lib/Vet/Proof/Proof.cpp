@@ -146,7 +146,6 @@ KernelProof describe(const Unit &Original, const Function &Root, const Reach &Re
   if (const Kernel *Written = Original.findKernel(Own.Symbol)) {
     Own.Name = Written->Name;
     Own.Where = Original.locate(Written->Declaration->getLocation());
-    Own.LastLine = Original.locate(Written->Declaration->getEndLoc()).Line;
   }
   if (isKernel(Root))
     Own.Launches = LaunchSizes::of(Original, Own.Symbol);

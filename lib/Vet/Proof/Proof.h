@@ -20,7 +20,6 @@ struct KernelProof {
   /// For messages.
   std::string Name;
   Location Where;
-  unsigned LastLine = 0;
 
   bool HasChanged = true;
   /// Whether it calls code that Clang cannot parse, so that only an untouched build will do.

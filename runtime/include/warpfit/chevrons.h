@@ -44,6 +44,45 @@ private:
 /// `(warpfit::stub(kernel_warpfit_stub))<<<...>>>(arguments)`. The stub begins with `pushed()`.
 template <class... Parameters> auto stub(void (*Stub)(Parameters...)) { return Stub; }
 
+/// Where the call's arguments pick the stub, a function with the same parameters returns its name.
+template <class Function, Function *Stub> using StubName = std::integral_constant<Function *, Stub>;
+
+namespace detail {
+
+/// The list of the kernels of one type that have a stub.
+template <class Function> struct Offer {
+  Offer(Function *Kernel, Function *Stub) : Kernel(Kernel), Stub(Stub), Next(latest()) {
+    while (!__atomic_compare_exchange_n(&first(), &Next, this, false, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
+      ;
+  }
+
+  static Offer *&first() {
+    static Offer *First = nullptr;
+    return First;
+  }
+  static Offer *latest() { return __atomic_load_n(&first(), __ATOMIC_ACQUIRE); }
+
+  Function *Kernel, *Stub;
+  Offer *Next;
+};
+
+} // namespace detail
+
+/// Stands around a kernel's name that goes into a variable. The variable still gets the kernel.
+template <class Function, Function *Stub> Function &offer(Function &Kernel) {
+  static const detail::Offer<Function> Own(Kernel, Stub);
+  return Kernel;
+}
+
+/// Stands around a pointer that is launched, and gives the stub of a kernel that has offered one.
+template <class Function> Function *stubOf(Function *Kernel) {
+  for (auto *Each = detail::Offer<Function>::latest(); Each; Each = Each->Next)
+    if (Each->Kernel == Kernel)
+      return Each->Stub;
+  return Kernel;
+}
+
 inline cudaLaunchConfig_t pushed() {
   cudaLaunchConfig_t Shape{};
   __cudaPopCallConfiguration(&Shape.gridDim, &Shape.blockDim, &Shape.dynamicSmemBytes,

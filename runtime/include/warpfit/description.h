@@ -24,11 +24,16 @@ enum class Role : uint8_t {
   Companion,
   /// A store of a whole element, which regrouping would scatter.
   Output,
+  /// The same, for an element that is read too, as one that is added to.
+  Update,
   /// Any other access to an array that the kernel writes.
-  Reach
+  Reach,
+  /// An irregular read whose address no check can foresee. Only `pack` serves it.
+  Lookup
 };
 
-constexpr const char *RoleNames[] = {"gather", "index", "guard", "companion", "output", "reach"};
+constexpr const char *RoleNames[] = {"gather", "index",  "guard", "companion",
+                                     "output", "update", "reach", "lookup"};
 
 /// The smallest set of threads that can do another's work.
 enum class Mobility : uint8_t { Nothing, Blocks, Warps, Threads };

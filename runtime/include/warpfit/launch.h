@@ -1,7 +1,9 @@
 // Launches through the runtime. This is the header that rewritten code includes for gathers.
 #pragma once
 
+#include "callables.h"
 #include "chevrons.h"
+#include "packed.h"
 #include "planned.h"
 #include "recording.h"
 
@@ -48,11 +50,21 @@ inline bool hasOnlyHints(const cudaLaunchConfig_t &Shape) {
   return true;
 }
 
+template <class Variant> void takeState(Variant &Parameter, const void *State) {
+  std::memcpy(&Parameter.State, State, sizeof(Parameter.State));
+}
+
+template <class Kernel> void takeState(Packed<Kernel> & /*Parameter*/, const void * /*State*/) {}
+
 template <class Variant> Variant variantOf(const protocol::Choice &Chosen) {
   Variant Parameter;
-  std::memcpy(&Parameter.State, Chosen.State, sizeof(Parameter.State));
+  detail::takeState(Parameter, Chosen.State);
   std::memcpy(Parameter.Sites, Chosen.Sites, sizeof(Parameter.Sites));
   return Parameter;
+}
+
+template <class Kernel> constexpr protocol::Variant kindOf(const Packed<Kernel> * /*Variant*/) {
+  return protocol::Variant::Packed;
 }
 
 template <class Kernel, class Reader>
@@ -116,6 +128,12 @@ void launch(const char *Name, const char *Description, Kernel Original, Picker P
     if (warpfitLaunch(&Request))
       return;
   }
+  Call.Status = cudaLaunchKernelEx(&Call.Shape, Original, Given...);
+}
+
+/// For an overload or an instantiation that shares a launch with a rewritten kernel.
+template <class Kernel, class... Values> void launchOriginal(Kernel Original, Values... Given) {
+  Chevrons &Call = *Chevrons::innermost();
   Call.Status = cudaLaunchKernelEx(&Call.Shape, Original, Given...);
 }
 

@@ -18,29 +18,39 @@ __device__ __forceinline__ char *stagingArea() {
   return reinterpret_cast<char *>(WarpfitStaged);
 }
 
-template <class Word>
-__device__ __forceinline__ void stageWords(const protocol::PlannedSite &Site) {
+/// Loads the pieces of one copy that this block reads into shared memory.
+__device__ __forceinline__ void stage(const protocol::PlannedSite &Site) {
   unsigned Block = flatten(blockIdx, gridDim), Begin = Site.Starts[Block];
   unsigned Count = Site.Starts[Block + 1] - Begin;
-  for (unsigned Part = 0; Part < Site.Words; ++Part) {
-    Word *To = reinterpret_cast<Word *>(stagingArea() + Site.SharedOffset) + Part;
-    const Word *From = static_cast<const Word *>(Site.Copy) + Part;
-#pragma unroll 4
-    for (unsigned At = flatten(threadIdx, blockDim); At < Count; At += threadsInBlock())
-      To[At * Site.Words] = __ldg(From + (size_t(__ldg(Site.Picks + Begin + At)) * Site.Words));
-  }
+  uint4 *To = reinterpret_cast<uint4 *>(stagingArea() + Site.SharedOffset);
+  const uint4 *From = static_cast<const uint4 *>(Site.Copy);
+  // To unroll, nvcc would first divide by the block's size.
+#pragma unroll 1
+  for (unsigned Part = 0; Part < Site.Vectors; ++Part)
+#pragma unroll 1
+    for (unsigned At = flatten(threadIdx, blockDim); At < Count; At += 2 * threadsInBlock()) {
+      unsigned Next = At + threadsInBlock() < Count ? At + threadsInBlock() : At;
+      size_t Pick = __ldg(Site.Picks + Begin + At), NextPick = __ldg(Site.Picks + Begin + Next);
+      uint4 Piece = __ldg(From + (Pick * Site.Vectors) + Part);
+      if (Next != At)
+        To[(Next * Site.Vectors) + Part] = __ldg(From + (NextPick * Site.Vectors) + Part);
+      To[(At * Site.Vectors) + Part] = Piece;
+    }
 }
 
-/// Loads the distinct elements that this block reads through one copy into shared memory.
-__device__ __forceinline__ void stage(const protocol::PlannedSite &Site) {
-  if (Site.WordBytes == sizeof(uint4))
-    stageWords<uint4>(Site);
-  else if (Site.WordBytes == sizeof(uint2))
-    stageWords<uint2>(Site);
-  else if (Site.WordBytes == sizeof(unsigned))
-    stageWords<unsigned>(Site);
-  else
-    stageWords<unsigned char>(Site);
+/// Each lane asks for one line of its warp's slots, so that they arrive while the job is looked up.
+template <unsigned SlotBytes>
+__device__ __forceinline__ void prefetchSlots(const protocol::PlannedSite &Site, unsigned Thread) {
+#ifdef WARPFIT_NVCC_DEVICE
+  constexpr unsigned LineBytes = 128, RowBytes = protocol::WarpLanes * SlotBytes;
+  unsigned Warp = Thread / protocol::WarpLanes, Ahead = Thread % protocol::WarpLanes * LineBytes;
+  if (Ahead / RowBytes < Site.Layout.count(Warp))
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char *>(Site.Slots) +
+                                                  size_t(Site.Layout.first(Warp)) * RowBytes +
+                                                  Ahead));
+#else
+  (void)Site, (void)Thread;
+#endif
 }
 
 template <class Kernel, protocol::Variant Which> class PlannedReader : public PlainReader<Kernel> {
@@ -66,8 +76,7 @@ public:
     if (Which == protocol::Variant::Copied)
       return Element;
     Item *Own = static_cast<Item *>(Sources[Site].Copy) + advance<Site>();
-    auto *Original = reinterpret_cast<Item *>(
-        &const_cast<char &>(reinterpret_cast<const volatile char &>(Element)));
+    Item *Original = detail::addressOf(Element);
     return *(Sources[Site].Copy ? Own : Original);
   }
 
@@ -102,20 +111,24 @@ template <class Kernel, protocol::Variant Which> struct Planned {
   template <class Body> __device__ __forceinline__ void run(Body Work) const {
     WARPFIT_MEANS(model::doJob<Kernel>(Work));
     unsigned Number = detail::threadNumber();
-    bool Moves = Which != protocol::Variant::Copied && State.Order;
-    unsigned Job = Moves ? State.Order[Number] : 0;
+    bool Stages = Which == protocol::Variant::Staged;
+    if (Which != protocol::Variant::Copied)
+      detail::forEachSite<Kernel::Gathers>([&](unsigned Site) {
+        detail::prefetchSlots<Which == protocol::Variant::Staged ? 2 : 4>(Sites[Site], Number);
+      });
+    bool Moves = Which != protocol::Variant::Copied && State.Jobs;
+    unsigned Job = Moves ? State.Jobs[Number] : 0;
     bool IsStale = *State.IndicesChanged > State.Recorded;
     uint3 Thread = threadIdx, Block = blockIdx;
     if (Moves && !IsStale) {
-      Thread = detail::unflatten(Job % detail::threadsInBlock(), blockDim);
-      Block = detail::unflatten(Job / detail::threadsInBlock(), gridDim);
+      Thread = detail::unflatten(Job & ((1U << State.ThreadBits) - 1), blockDim);
+      Block = detail::unflatten(Job >> State.ThreadBits, gridDim);
     }
     if (IsStale || (State.Unserved && State.Unserved[Number / State.ThreadsPerMark])) {
       detail::PlainReader<Kernel> Reader;
       return Work(Reader, Thread, Block);
     }
 
-    bool Stages = Which == protocol::Variant::Staged;
     if (Stages) {
 #pragma unroll
       for (unsigned Site = 0; Site < Kernel::Gathers; ++Site)

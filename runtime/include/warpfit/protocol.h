@@ -66,33 +66,42 @@ struct PlannedSite {
   const void *Slots;
   Rows Layout;
 
-  /// Block b stages items `Starts[b]` to `Starts[b + 1]` of `Picks`, which index the copy.
-  /// Of the sites that share a copy, only the first has these.
+  /// Block b stages items `Starts[b]` to `Starts[b + 1]` of `Picks`. Each names a piece of the copy,
+  /// of so many 16-byte `Vectors`. Of the sites that share a copy, only the first has these.
   const uint32_t *Starts;
   const uint32_t *Picks;
   unsigned SharedOffset;
-  unsigned short WordBytes;
-  unsigned short Words;
+  unsigned Vectors;
 };
 
 struct PlanState {
   /// The plan is stale if the indices last changed after the launch that recorded it.
   const uint64_t *IndicesChanged;
   uint64_t Recorded;
-  const uint32_t *Order;
+  /// For each thread: the block of its job, above the job's thread in the lowest `ThreadBits`.
+  const uint32_t *Jobs;
   /// If given, it marks the runs of threads that read as the original does.
   const uint8_t *Unserved;
   unsigned ThreadsPerMark;
+  unsigned ThreadBits;
+};
+
+/// The element that lies n bytes after `Begin` has a copy at `Copy + n * Spread`, if n < `Bytes`.
+struct PackedSite {
+  uint64_t Begin;
+  char *Copy;
+  unsigned Bytes;
+  unsigned Spread;
 };
 
 /// The planned variants differ in where a gather reads: at its own position in the copy, at its
-/// slot in the copy, or at its slot in shared memory.
-enum class Variant : uint8_t { Original, Recording, Copied, Mapped, Staged };
-constexpr unsigned VariantCount = 5;
+/// slot in the copy, at its slot in shared memory, or in the record of its index.
+enum class Variant : uint8_t { Original, Recording, Copied, Mapped, Staged, Packed };
+constexpr unsigned VariantCount = 6;
 
 struct Choice {
   Variant Which;
-  /// A `RecorderState` and its sites, or a `PlanState` and its sites.
+  /// A `RecorderState` or a `PlanState`, and the sites of the variant.
   const void *State;
   const void *Sites;
   size_t SharedBytes;

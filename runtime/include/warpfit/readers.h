@@ -12,9 +12,11 @@ extern "C++" {
 namespace warpfit {
 
 /// Each generated kernel has a type of its own that derives from this. Gathers are numbered first.
-template <unsigned All, unsigned Gathering> struct Sites {
+template <unsigned All, unsigned Gathering, unsigned Together = 0> struct Sites {
   static constexpr unsigned Count = All;
   static constexpr unsigned Gathers = Gathering;
+  /// A bit for each site that reads at the same index as one of another array.
+  static constexpr unsigned Packable = Together;
 };
 
 /// An irregular read, or another read of an array that has one.
@@ -23,13 +25,19 @@ WARPFIT_INLINE Item &gather(Reader &From, Item &Element) {
   return From.template gather<Site>(Element);
 }
 
+/// An irregular read that a plan for fixed indices leaves as it is.
+template <unsigned Site, class Reader, class Item>
+WARPFIT_INLINE Item &lookUp(Reader &From, Item &Element) {
+  return From.template lookUp<Site>(Element);
+}
+
 /// A read that can follow its thread when a plan regroups the threads.
 template <unsigned Site, class Reader, class Item>
 WARPFIT_INLINE Item &follow(Reader &From, Item &Element) {
   return From.template follow<Site>(Element);
 }
 
-/// A store of a whole element that can do the same.
+/// A store or an update of a whole element that can do the same.
 template <unsigned Site, class Reader, class Item>
 WARPFIT_INLINE Item &output(Reader &From, Item &Element) {
   return From.targetOf(From.template follow<Site>(Element));
@@ -40,6 +48,21 @@ template <unsigned Site, class Reader, class Item>
 WARPFIT_INLINE Item &watch(Reader &From, Item &Element) {
   return From.template watch<Site>(Element);
 }
+
+/// A product that nvcc must not fuse into a sum, because the original kernel has fused the other one.
+template <class Number> WARPFIT_INLINE Number rounded(Number Product) { return Product; }
+
+#ifdef WARPFIT_NVCC_DEVICE
+WARPFIT_INLINE float rounded(float Product) {
+  asm("" : "+f"(Product));
+  return Product;
+}
+
+WARPFIT_INLINE double rounded(double Product) {
+  asm("" : "+d"(Product));
+  return Product;
+}
+#endif
 
 namespace detail {
 
@@ -60,6 +83,12 @@ WARPFIT_INLINE unsigned firstPosition(const protocol::Rows &Layout, unsigned Thr
          (Thread % protocol::WarpLanes);
 }
 
+/// The element's class may overload `&`.
+template <class Item> WARPFIT_INLINE Item *addressOf(Item &Element) {
+  return reinterpret_cast<Item *>(
+      &const_cast<char &>(reinterpret_cast<const volatile char &>(Element)));
+}
+
 template <class Visitor, unsigned... Each>
 __device__ __forceinline__ void visitSites(Visitor Visit,
                                            std::integer_sequence<unsigned, Each...> /*All*/) {
@@ -75,6 +104,9 @@ __device__ __forceinline__ void forEachSite(Visitor Visit) {
 /// Reads what the original kernel reads.
 template <class Kernel> struct PlainReader {
   template <unsigned Site, class Item> WARPFIT_INLINE Item &gather(Item &Element) {
+    return Element;
+  }
+  template <unsigned Site, class Item> WARPFIT_INLINE Item &lookUp(Item &Element) {
     return Element;
   }
   template <unsigned Site, class Item> WARPFIT_INLINE Item &follow(Item &Element) {

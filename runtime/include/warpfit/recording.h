@@ -88,8 +88,12 @@ public:
   }
 
   template <unsigned Site, class Item> WARPFIT_INLINE Item &gather(Item &Element) {
-    Trails[Site].template list<shiftOf(alignof(Item))>(addressOf(Element), Targets[Site]);
+    Trails[Site].template list<shiftOf(alignof(Item))>(numberOf(Element), Targets[Site]);
     return typed<Site>(Element);
+  }
+
+  template <unsigned Site, class Item> WARPFIT_INLINE Item &lookUp(Item &Element) {
+    return gather<Site>(Element);
   }
 
   template <unsigned Site, class Item> WARPFIT_INLINE Item &follow(Item &Element) {
@@ -97,7 +101,7 @@ public:
   }
 
   template <unsigned Site, class Item> WARPFIT_INLINE Item &watch(Item &Element) {
-    Trails[Site].cover(addressOf(Element));
+    Trails[Site].cover(numberOf(Element));
     return typed<Site>(Element);
   }
 
@@ -128,8 +132,8 @@ private:
     return Element;
   }
 
-  template <class Item> static WARPFIT_INLINE unsigned long long addressOf(Item &Element) {
-    return reinterpret_cast<unsigned long long>(&reinterpret_cast<const volatile char &>(Element));
+  template <class Item> static WARPFIT_INLINE unsigned long long numberOf(Item &Element) {
+    return reinterpret_cast<unsigned long long>(detail::addressOf(Element));
   }
 
   const protocol::RecorderSite *Targets;

@@ -1,6 +1,6 @@
 // Notices, on the device, when a range of memory changes.
 //
-// Each 256 bytes get two NH hashes (Black et al., "UMAC", 1999) under independent random keys.
+// Each 512 bytes get two NH hashes (Black et al., "UMAC", 1999) under independent random keys.
 // One misses a change with probability at most 2^-32, so both do with at most 2^-64.
 #pragma once
 

@@ -41,7 +41,7 @@ std::optional<Difference> compare(const Plan &Made, const Reads &Recorded, const
         continue;
       ListView Names = Recorded.Sites[Site].view(Shape);
       compareElements(Names, Actual.Sites[Site].view(Shape), Shape.Threads, First.data(), Work);
-      if (Of.Does != Role::Output)
+      if (!Of.isDeferrable())
         compareValues(SlotView(Made, Site, Shape), Made.Copies[*Part].Values.data(), Names, Of,
                       Launch, First.data(), Work);
       if (uint32_t Thread = First.read(0, Work.Stream); Thread != Gap)

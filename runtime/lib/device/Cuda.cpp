@@ -24,6 +24,13 @@ void *driverFunction(const char *Name) {
   return Found;
 }
 
+int deviceAttribute(cudaDeviceAttr Which) {
+  int Device = 0, Value = 0;
+  check(cudaGetDevice(&Device));
+  check(cudaDeviceGetAttribute(&Value, Which, Device));
+  return Value;
+}
+
 uint64_t currentContextId() {
   unsigned long long Id = 0;
   return WARPFIT_DRIVER(cuCtxGetId)(nullptr, &Id) == CUDA_SUCCESS ? Id + 1 : 0;

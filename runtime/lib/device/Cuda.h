@@ -25,6 +25,9 @@ void check(CUresult Status);
 
 void *driverFunction(const char *Name);
 
+/// Of the current device.
+int deviceAttribute(cudaDeviceAttr Which);
+
 /// Changes when the device is reset. 0 if the thread has no context that is alive.
 uint64_t currentContextId();
 

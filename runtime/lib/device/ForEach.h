@@ -1,14 +1,10 @@
 // How the runtime puts its own loops on the device. In the tests they run on the CPU, in order.
 #pragma once
 
+#include "Cuda.h"
 #include "Modules.h"
 
 #include "warpfit/inline.h"
-
-#include <cuda_runtime.h>
-#include <thrust/execution_policy.h>
-#include <thrust/for_each.h>
-#include <thrust/iterator/counting_iterator.h>
 
 #define WARPFIT_LAMBDA [=] __host__ __device__
 
@@ -19,17 +15,27 @@ static __global__ void standForModule() {}
 // It comes before the program's initializers, which may launch.
 __attribute__((init_priority(1000))) static const OwnModule
     ThisModule(reinterpret_cast<const void *>(standForModule));
+
+constexpr unsigned LoopThreads = 256;
+
+template <class Functor> static __global__ void runLoop(size_t Count, const Functor Work) {
+  if (size_t At = (size_t(blockIdx.x) * LoopThreads) + threadIdx.x; At < Count)
+    Work(At);
+}
 #endif
 
 /// Enqueues `Work(0)` to `Work(Count - 1)`, and does not wait for them.
 template <class Functor>
 void forEach([[maybe_unused]] cudaStream_t Stream, size_t Count, const Functor &Work) {
-#if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA
-  auto Policy = thrust::cuda::par_nosync.on(Stream);
+#ifdef __CUDACC__
+  cudaLaunchConfig_t Shape{unsigned((Count + LoopThreads - 1) / LoopThreads), LoopThreads, 0,
+                           Stream};
+  if (Count != 0)
+    check(cudaLaunchKernelEx(&Shape, runLoop<Functor>, Count, Work));
 #else
-  auto Policy = thrust::device;
+  for (size_t At = 0; At < Count; ++At)
+    Work(At);
 #endif
-  thrust::for_each_n(Policy, thrust::counting_iterator<size_t>(0), Count, Work);
 }
 
 /// Each of these returns the old value.

@@ -29,6 +29,7 @@ Description::Description(std::string_view Text) {
     std::istringstream Items(Line);
     std::string Clause;
     Items >> Clause;
+    Records += Clause == "together" ? 1 : 0;
     for (std::string Item; Items >> Item;) {
       if (Clause == "moves")
         Moves = Mobility(positionIn(protocol::MobilityNames, Item) % 4);
@@ -54,7 +55,9 @@ void Description::add(std::string_view Clause, const Field &At) {
     (Clause == "shaping" ? Shaping : Placing).push_back(At);
   } else if (Flag < Flags.size()) {
     pointerAt(At).*Flags[Flag] = true;
-  } else if (Does <= size_t(Role::Reach)) {
+  } else if (Clause == "together") {
+    pointerAt(At).Record = Records;
+  } else if (Does < std::size(protocol::RoleNames)) {
     const Pointer *Through = &pointerAt(At);
     Sites.push_back({Role(Does), unsigned(Through - Pointers.data())});
   } else {

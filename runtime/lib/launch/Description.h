@@ -21,8 +21,11 @@ struct Description {
     bool IsRestrict = false;
     /// `stable`: it changes only before a call of `warpfit::invalidate`.
     bool IsStable = false;
-    /// `unseen`: it has an access that is no site.
+    /// `unseen`: it has an access that is no site, or a lookup.
     bool IsUnseen = false;
+    /// `together`: the pointers of one such clause are read at the same index. This is the clause's
+    /// number, from 1.
+    unsigned Record = 0;
   };
 
   struct Site {
@@ -44,6 +47,8 @@ struct Description {
 private:
   Pointer &pointerAt(const Field &At);
   void add(std::string_view Clause, const Field &At);
+
+  unsigned Records = 0;
 };
 
 } // namespace warpfit::runtime

@@ -75,7 +75,7 @@ KernelState::KernelState(const protocol::Launch &First) : Report(First.Kernel) {
 }
 
 void KernelState::launch(Request &Launch) {
-  // Thrust would clear an error that the program has yet to see.
+  // The runtime would take the blame for an error that the program has yet to see.
   if (isClosed() || cudaPeekAtLastError() != cudaSuccess)
     return;
   try {

@@ -23,26 +23,68 @@ bool areDistinct(const Reads &Recorded, const Array &Output, Workspace &Work) {
   return Marks.read(Names, Work.Stream) == 0;
 }
 
-void defer(const Reads &Recorded, unsigned Target, unsigned Site, Plan &Made, Workspace &Work) {
-  const List &Stores = Recorded.Sites[Site];
-  List Moved = regrouped(Stores, Made.Order, Recorded.Shape, Work).with({});
-  Deferred Output{Target, Stores.Items, Work.gaps(Stores.Positions),
-                  Buffer<char>(Moved.Positions * Recorded.Arrays[Target].ElementBytes)};
-  Made.Sites[Site] = {unsigned(Made.Outputs.size()), Moved};
+/// Leads from each element of the array to its value. Reads then scatter, which costs less than stores.
+MoveList wayBack(const Words &Names, const Array &Of, Workspace &Work) {
+  Words ByName = Work.gaps(Of.names());
+  uint32_t *Name = Names.data(), *Position = ByName.data();
+  forEach(
+      Work.Stream, Names.size(), WARPFIT_LAMBDA(size_t At) {
+        if (Name[At] != Gap)
+          Position[Name[At]] = At;
+      });
+  if (ByName.size() <= 2 * Names.size())
+    return {ByName};
 
-  ListView Elements = Stores.view(Recorded.Shape), Staged = Moved.view(Recorded.Shape);
-  uint32_t *Sources = Output.Sources.data();
-  const uint32_t *Order = Made.Order.data();
+  Words Ranks(ByName.size() + 1);
+  uint32_t *Rank = Ranks.data();
+  forEach(
+      Work.Stream, ByName.size(),
+      WARPFIT_LAMBDA(size_t At) { Rank[At] = Position[At] != Gap ? 1 : 0; });
+  size_t Count = Work.prefixSums(Ranks, ByName.size());
+  MoveList Sparse{Words(Count), Words(Count)};
+  uint32_t *Sources = Sparse.Sources.data(), *Targets = Sparse.Targets.data();
+  forEach(
+      Work.Stream, ByName.size(), WARPFIT_LAMBDA(size_t At) {
+        if (Position[At] != Gap) {
+          Sources[Rank[At]] = Position[At];
+          Targets[Rank[At]] = At;
+        }
+      });
+  return Sparse;
+}
+
+/// A thread that the plan does not serve stores to the array itself.
+void copyServed(const List &Stores, uint32_t *Names, const Plan &Made, const Geometry &Shape,
+                Workspace &Work) {
+  ListView From = Stores.view(Shape);
   const uint8_t *Unserved = Made.Unserved.data();
   unsigned PerMark = Made.ThreadsPerMark;
   forEach(
-      Work.Stream, Recorded.Shape.Threads, WARPFIT_LAMBDA(size_t Thread) {
-        size_t Job = Order[Thread];
-        for (unsigned Row = 0; Row < Elements.rows(Job); ++Row)
-          if (Elements.at(Job, Row) != Gap && (!Unserved || Unserved[Thread / PerMark] == 0))
-            Sources[Elements.position(Job, Row)] = Staged.position(Thread, Row);
+      Work.Stream, Shape.Threads, WARPFIT_LAMBDA(size_t Thread) {
+        if (!Unserved || Unserved[Thread / PerMark] == 0)
+          From.forItems(Thread, [&](const uint32_t &Name) { Names[&Name - From.Items] = Name; });
       });
-  Made.Outputs.push_back(std::move(Output));
+}
+
+void defer(const Reads &Recorded, unsigned Target, Plan &Made, Workspace &Work) {
+  const Array &Of = Recorded.Arrays[Target];
+  std::vector<List> Moved;
+  size_t Positions = 0;
+  for (unsigned Site : Of.Sites) {
+    Moved.push_back(regrouped(Recorded.Sites[Site], Made.Order, Recorded.Shape, Work));
+    Positions += Moved.back().Positions;
+  }
+  if (Positions >= MaxPositions)
+    return;
+  Words Names = Work.gaps(Positions);
+  for (size_t Each = 0, First = 0; Each < Moved.size(); First += Moved[Each++].Positions) {
+    Made.Sites[Of.Sites[Each]] = {unsigned(Made.Outputs.size()), Moved[Each].with({}), {}, First};
+    copyServed(Moved[Each], Names.data() + First, Made, Recorded.Shape, Work);
+  }
+  Made.Outputs.push_back({Target,
+                          Buffer<char>(Positions * Of.ElementBytes),
+                          {Of.Does == Role::Update ? Names : Words()},
+                          wayBack(Names, Of, Work)});
 }
 
 } // namespace
@@ -50,18 +92,16 @@ void defer(const Reads &Recorded, unsigned Target, unsigned Site, Plan &Made, Wo
 void addFollowers(const Reads &Recorded, Plan &Made, Workspace &Work) {
   for (unsigned Number = 0; Number < Recorded.Arrays.size(); ++Number) {
     const Array &Of = Recorded.Arrays[Number];
-    bool IsOutput = Of.Does == Role::Output;
-    if (Of.Does == Role::Gather || (IsOutput && (Recorded.Sites[Of.Sites.front()].Items.empty() ||
-                                                 !areDistinct(Recorded, Of, Work))))
+    if (Of.isDeferrable()) {
+      if (!Recorded.Sites[Of.Sites.front()].Items.empty() && areDistinct(Recorded, Of, Work))
+        defer(Recorded, Number, Made, Work);
       continue;
-    for (unsigned Site : Of.Sites) {
-      if (IsOutput) {
-        defer(Recorded, Number, Site, Made, Work);
-      } else if (!Recorded.Sites[Site].Items.empty()) {
+    }
+    for (unsigned Site : Of.Sites)
+      if (Of.Does != Role::Gather && !Recorded.Sites[Site].Items.empty()) {
         List Moved = regrouped(Recorded.Sites[Site], Made.Order, Recorded.Shape, Work);
         Made.Sites[Site] = {Made.add({Recorded, Number, Moved.Items}), Moved.with({})};
       }
-    }
   }
 }
 

@@ -38,7 +38,7 @@ static List listOf(const detail::ManualRequest &Wanted, const Geometry &Shape, W
 detail::ManualPlan::ManualPlan(const ManualRequest &Wanted, cudaStream_t Stream)
     : Made(std::make_shared<Parts>()) {
   const Strategy *Chosen = strategyNamed(Wanted.Strategy);
-  if (!Chosen || Chosen->Kernel == Variant::Staged)
+  if (!Chosen || Chosen->Kernel == Variant::Staged || !Chosen->needsIndices())
     throw std::runtime_error("the strategy is not duplicate, reposition, pad or bin");
   if (Wanted.Threads == 0 || Wanted.ReadsPerThread == 0 || Wanted.TableLength == 0 ||
       Wanted.TableLength >= MaxPositions / (Wanted.ElementBytes / Wanted.ElementAlignment))
@@ -61,7 +61,8 @@ detail::ManualPlan::ManualPlan(const ManualRequest &Wanted, cudaStream_t Stream)
 }
 
 void detail::ManualPlan::refresh(const void *Table, cudaStream_t Stream) {
-  Made->Made.Copies.front().refresh(Made->Table, reinterpret_cast<uint64_t>(Table), {}, {}, Stream);
+  enqueue({Made->Made.Copies.front().refresh(Made->Table, reinterpret_cast<uint64_t>(Table), {})},
+          {}, Stream);
 }
 
 GatherView<char> detail::ManualPlan::view() const {

@@ -1,118 +1,120 @@
 #include "Plan.h"
 
+#include "Shuffle.h"
 #include "device/ForEach.h"
 
-#include <algorithm>
+#include <set>
 
 namespace warpfit::runtime {
-namespace {
 
-/// Enough to fill a large GPU. More would cost time whenever there is nothing to do.
-constexpr size_t MaxIdleWorkers = size_t(1) << 19;
-/// A worker has this many random reads in flight, a warp apart.
-constexpr size_t Batch = 4;
-constexpr size_t TileItems = Batch * protocol::WarpLanes;
+/// Staging reads whole vectors, which have at most so many elements.
+constexpr size_t MaxPerPick = sizeof(uint4);
 
-/// `To[Targets[i]] = From[Sources[i]]`. A null list is the identity, and a gap moves nothing.
-struct Move {
-  const uint32_t *Sources;
-  const uint32_t *Targets;
-  size_t Count;
-  uint64_t From;
-  uint64_t To;
-  /// The bytes that a step of 1 in each list stands for.
-  unsigned SourceStride;
-  unsigned TargetStride;
-  IfChanged When;
-  IfChanged Unless;
-};
-
-template <class Word> struct Mover {
-  Move Job;
-  unsigned ElementBytes;
-  size_t Workers;
-
-  WARPFIT_INLINE void moveBatch(size_t First, unsigned Part) const {
-    uint32_t Sources[Batch];
-    Word Values[Batch] = {};
-    for (size_t Each = 0; Each < Batch; ++Each) {
-      size_t At = First + (Each * protocol::WarpLanes);
-      Sources[Each] = At < Job.Count ? Job.Sources[At] : Gap;
-    }
-    for (size_t Each = 0; Each < Batch; ++Each)
-      if (Sources[Each] != Gap)
-        Values[Each] = *reinterpret_cast<const Word *>(
-            Job.From + (uint64_t(Sources[Each]) * Job.SourceStride) + Part);
-    for (size_t Each = 0; Each < Batch; ++Each)
-      if (size_t At = First + (Each * protocol::WarpLanes); Sources[Each] != Gap)
-        *reinterpret_cast<Word *>(
-            Job.To + ((Job.Targets ? Job.Targets[At] : At) * Job.TargetStride) + Part) =
-            Values[Each];
-  }
-
-  WARPFIT_INLINE void operator()(size_t Worker) const {
-    if (!Job.When.mayHold() || Job.Unless.surelyHolds())
-      return;
-    size_t First = (Worker / protocol::WarpLanes * TileItems) + (Worker % protocol::WarpLanes);
-    for (; First < Job.Count; First += Workers * Batch)
-      for (unsigned Part = 0; Part < ElementBytes; Part += sizeof(Word))
-        moveBatch(First, Part);
-  }
-};
-
-void enqueue(const Move &Job, const Array &Of, size_t MaxWorkers, cudaStream_t Stream) {
-  size_t Workers =
-      std::min((Job.Count + TileItems - 1) / TileItems * protocol::WarpLanes, MaxWorkers);
-  unsigned Width = wordBytes(Of.Alignment);
-  if (Width == sizeof(uint4))
-    forEach(Stream, Workers, Mover<uint4>{Job, Of.ElementBytes, Workers});
-  else if (Width == sizeof(uint64_t))
-    forEach(Stream, Workers, Mover<uint64_t>{Job, Of.ElementBytes, Workers});
-  else if (Width == sizeof(uint32_t))
-    forEach(Stream, Workers, Mover<uint32_t>{Job, Of.ElementBytes, Workers});
-  else
-    forEach(Stream, Workers, Mover<uint8_t>{Job, Of.ElementBytes, Workers});
-}
-
-} // namespace
-
-unsigned wordBytes(unsigned Alignment) {
-  return Alignment < sizeof(uint32_t) ? 1 : std::min<unsigned>(Alignment, sizeof(uint4));
+static uint64_t addressOf(const Buffer<char> &Values) {
+  return reinterpret_cast<uint64_t>(Values.data());
 }
 
 Copy::Copy(const Reads &Recorded, unsigned Source, Words Elements)
-    : Source(Source), Elements(std::move(Elements)),
-      Values(this->Elements.size() * Recorded.Arrays[Source].ElementBytes) {}
+    : Source(Source), Elements{std::move(Elements)},
+      Values((this->Elements.Sources.size() + MaxPerPick - 1) / MaxPerPick * MaxPerPick *
+             Recorded.Arrays[Source].ElementBytes) {}
 
-void Copy::refresh(const Array &Of, uint64_t Begin, IfChanged When, IfChanged Stale,
-                   cudaStream_t Stream) const {
-  enqueue({Elements.data(), nullptr, Elements.size(), Begin,
-           reinterpret_cast<uint64_t>(Values.data()), Of.Alignment, Of.ElementBytes, When, Stale},
-          Of, When.Changed ? MaxIdleWorkers : SIZE_MAX, Stream);
+Move Copy::refresh(const Array &Of, uint64_t Begin, IfChanged When) const {
+  return {&Elements, Begin, addressOf(Values), Of.Alignment, Of.ElementBytes, &Of, When};
 }
 
-void Deferred::writeBack(const Array &To, uint64_t Begin, IfChanged Stale,
-                         cudaStream_t Stream) const {
-  enqueue({Sources.data(),
-           Elements.data(),
-           Sources.size(),
-           reinterpret_cast<uint64_t>(Values.data()),
-           Begin,
-           To.ElementBytes,
-           To.Alignment,
-           {},
-           Stale},
-          To, SIZE_MAX, Stream);
+Move Deferred::fill(const Array &Of, uint64_t Begin) const {
+  return {&In, Begin, addressOf(Values), Of.Alignment, Of.ElementBytes, &Of, {}};
+}
+
+Move Deferred::writeBack(const Array &Of, uint64_t Begin) const {
+  return {&Out, addressOf(Values), Begin, Of.ElementBytes, Of.Alignment, &Of, {}};
+}
+
+void Plan::addTwins(const Reads &Lists) {
+  for (auto [Twin, Earlier] : Lists.Twins) {
+    const std::vector<unsigned> &Own = Lists.Arrays[Twin].Sites;
+    if (Sites[Own.front()].Part)
+      continue;
+    std::map<unsigned, unsigned> Parts;
+    for (size_t Each = 0; Each < Own.size(); ++Each) {
+      SitePlan &Site = Sites[Own[Each]] = Sites[Lists.Arrays[Earlier].Sites[Each]];
+      auto [Known, IsNew] = Parts.try_emplace(Site.Part.value_or(0), Copies.size());
+      if (IsNew) {
+        const Copy &Model = Copies[Known->first];
+        Copy Added(Lists, Twin, Model.Elements.Sources);
+        std::tie(Added.Starts, Added.Picks, Added.PerPick) =
+            std::tie(Model.Starts, Model.Picks, Model.PerPick);
+        add(std::move(Added));
+      }
+      Site.Part = Known->second;
+    }
+  }
+}
+
+void Plan::numberJobs(const Geometry &Shape, Workspace &Work) {
+  while ((1U << ThreadBits) < Shape.BlockThreads)
+    ++ThreadBits;
+  Jobs = Order;
+  if (Shape.BlockThreads == 1U << ThreadBits)
+    return;
+  Jobs = Words(Order.size());
+  uint32_t *Flat = Order.data(), *Split = Jobs.data();
+  unsigned Bits = ThreadBits, PerBlock = Shape.BlockThreads;
+  forEach(
+      Work.Stream, Order.size(), WARPFIT_LAMBDA(size_t Thread) {
+        Split[Thread] = (Flat[Thread] / PerBlock) << Bits | Flat[Thread] % PerBlock;
+      });
+}
+
+void Plan::streamMoves(const Reads &Lists, const std::vector<bool> &Refreshed, Workspace &Work) {
+  // Twins of one size share a shuffle. The lists stay until the end, so that no address comes twice.
+  std::map<std::pair<const uint32_t *, unsigned>, MoveList> Made;
+  auto Stream = [&](MoveList &List, const Array &Of, size_t SourceElements) {
+    if (Of.ElementBytes != Of.Alignment || !List.Targets.empty())
+      return;
+    auto [Known, IsNew] = Made.try_emplace({List.Sources.data(), Of.ElementBytes}, List);
+    if (IsNew)
+      Known->second.Streamed =
+          Shuffle::of(List.Sources, SourceElements, Of.ElementBytes, Lists.Shape, Work);
+    if (Known->second.Streamed)
+      List = {{}, {}, Known->second.Streamed};
+  };
+  for (Copy &Each : Copies)
+    if (const Array &Of = Lists.Arrays[Each.Source]; Refreshed[Each.Source])
+      Stream(Each.Elements, Of, Of.names());
+  for (Deferred &Each : Outputs) {
+    const Array &Of = Lists.Arrays[Each.Target];
+    Stream(Each.In, Of, Of.names());
+    Stream(Each.Out, Of, Each.Values.size() / Of.ElementBytes);
+  }
 }
 
 size_t Plan::bytes() const {
-  size_t Total = Order.bytes() + Unserved.bytes();
-  for (const Copy &Each : Copies)
-    Total += Each.Elements.bytes() + Each.Values.bytes() + Each.Starts.bytes() + Each.Picks.bytes();
-  for (const Deferred &Each : Outputs)
-    Total += Each.Elements.bytes() + Each.Sources.bytes() + Each.Values.bytes();
+  std::set<const void *> Counted;
+  size_t Total = 0;
+  auto Add = [&](const auto &...Parts) {
+    ((Total += Counted.insert(Parts.data()).second ? Parts.bytes() : 0), ...);
+  };
+  auto AddMoves = [&](const MoveList &List) {
+    Add(List.Sources, List.Targets);
+    Total +=
+        List.Streamed && Counted.insert(List.Streamed.get()).second ? List.Streamed->bytes() : 0;
+  };
+  Add(Order, Jobs, Unserved);
+  for (const Copy &Each : Copies) {
+    Add(Each.Values, Each.Starts, Each.Picks);
+    AddMoves(Each.Elements);
+  }
+  for (const Deferred &Each : Outputs) {
+    Add(Each.Values);
+    AddMoves(Each.In);
+    AddMoves(Each.Out);
+  }
   for (const SitePlan &Each : Sites)
-    Total += Each.Slots.Starts.bytes() + Each.Slots.Items.bytes() + Each.NarrowSlots.bytes();
+    Add(Each.Slots.Starts, Each.Slots.Items, Each.NarrowSlots);
+  for (const PackedCopy &Each : Packs)
+    Add(Each.Values);
   return Total;
 }
 
@@ -123,6 +125,7 @@ SlotView::SlotView(const Plan &Made, unsigned Site, const Geometry &Shape)
   const Copy &Source = Made.Copies[Made.Sites[Site].Part.value_or(0)];
   Starts = Source.Starts.data();
   Picks = Source.Picks.data();
+  PerPick = Source.PerPick;
 }
 
 } // namespace warpfit::runtime

@@ -9,41 +9,41 @@
 // An empty list is the identity. Strategies differ only in how they fill a plan in.
 #pragma once
 
-#include "Reads.h"
-#include "check/IfChanged.h"
+#include "Moves.h"
+#include "PackedCopy.h"
 
 namespace warpfit::runtime {
 
 struct Copy {
   Copy(const Reads &Recorded, unsigned Source, Words Elements);
 
-  /// Enqueues the filling of `Values` from the array that begins at `Begin`. The device
-  /// skips it if the values are known to be the same, or the plan to be stale.
-  void refresh(const Array &Of, uint64_t Begin, IfChanged When, IfChanged Stale,
-               cudaStream_t Stream) const;
+  /// Fills `Values` from the array that begins at `Begin`.
+  Move refresh(const Array &Of, uint64_t Begin, IfChanged When) const;
 
   /// The position of its array.
   unsigned Source;
-  Words Elements;
+  MoveList Elements;
   Buffer<char> Values;
   /// The launch that last filled it, counted as `Watcher` counts. 0 before the first.
   uint64_t FilledAt = 0;
 
-  /// In a plan that stages: as in `protocol::PlannedSite`.
+  /// In a plan that stages: as in `protocol::PlannedSite`. A pick stands for `PerPick` elements.
   Words Starts;
   Words Picks;
+  unsigned PerPick = 1;
   unsigned SharedOffset = 0;
 };
 
-/// The stores of one site, which regrouped threads leave in their own order.
+/// The stores to one array, which regrouped threads leave in their own order.
 struct Deferred {
-  /// Enqueues `Array[Elements[i]] = Values[Sources[i]]`, unless the plan turns out to be stale.
-  void writeBack(const Array &To, uint64_t Begin, IfChanged Stale, cudaStream_t Stream) const;
+  /// Brings the elements that the kernel updates into `Values`.
+  Move fill(const Array &Of, uint64_t Begin) const;
+  Move writeBack(const Array &Of, uint64_t Begin) const;
 
   unsigned Target;
-  Words Elements;
-  Words Sources;
   Buffer<char> Values;
+  /// The first is empty for elements that are only stored.
+  MoveList In, Out;
 };
 
 struct SitePlan {
@@ -52,6 +52,8 @@ struct SitePlan {
   /// In a plan that stages, the items are `NarrowSlots` instead.
   List Slots;
   Buffer<uint16_t> NarrowSlots;
+  /// For an output: its first element in the values of its array.
+  size_t FirstValue = 0;
 };
 
 struct Plan {
@@ -59,8 +61,12 @@ struct Plan {
   std::vector<Copy> Copies;
   std::vector<Deferred> Outputs;
   std::vector<SitePlan> Sites;
+  /// A plan that has these has nothing else, and does not depend on any index.
+  std::vector<PackedCopy> Packs;
 
   /// As in `protocol::PlanState`.
+  Words Jobs;
+  unsigned ThreadBits = 0;
   Buffer<uint8_t> Unserved;
   unsigned ThreadsPerMark = 1;
   size_t SharedBytes = 0;
@@ -71,11 +77,15 @@ struct Plan {
     return Copies.size() - 1;
   }
 
+  /// Gives each twin of an array copies of its own, and the same slots.
+  void addTwins(const Reads &Lists);
+  /// Derives `Jobs` from the order.
+  void numberJobs(const Geometry &Shape, Workspace &Work);
+  /// Shuffles take over where they pay, for the outputs and for the arrays that are `Refreshed`.
+  void streamMoves(const Reads &Lists, const std::vector<bool> &Refreshed, Workspace &Work);
+
   size_t bytes() const;
 };
-
-/// The widest unit in which the runtime moves elements of this alignment.
-unsigned wordBytes(unsigned Alignment);
 
 /// Follows a read to its place in the copy, as the kernel's reader does.
 struct SlotView {
@@ -88,7 +98,9 @@ struct SlotView {
   WARPFIT_INLINE size_t slot(size_t Thread, unsigned Row) const {
     size_t Position = Slots.position(Thread, Row);
     if (Narrow)
-      return Picks[Starts[Thread / BlockThreads] + Narrow[Position]];
+      return (size_t(Picks[Starts[Thread / BlockThreads] + (Narrow[Position] / PerPick)]) *
+              PerPick) +
+             (Narrow[Position] % PerPick);
     return Slots.Items ? Slots.Items[Position] : Position;
   }
 
@@ -96,7 +108,7 @@ struct SlotView {
   const uint16_t *Narrow;
   const uint32_t *Order, *Starts, *Picks;
   const uint8_t *Unserved;
-  unsigned ThreadsPerMark, BlockThreads;
+  unsigned ThreadsPerMark, BlockThreads, PerPick;
 };
 
 } // namespace warpfit::runtime

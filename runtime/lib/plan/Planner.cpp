@@ -18,8 +18,8 @@ std::vector<protocol::PlannedSite> sitesOf(const Plan &Made, const std::vector<A
         continue;
       protocol::PlannedSite &Seen = Sites[Site];
       Seen.Layout = Own.Slots.layout();
-      if (Of.Does == Role::Output) {
-        Seen.Copy = Made.Outputs[*Own.Part].Values.data();
+      if (Of.isDeferrable()) {
+        Seen.Copy = Made.Outputs[*Own.Part].Values.data() + (Own.FirstValue * Of.ElementBytes);
         continue;
       }
       const Copy &Source = Made.Copies[*Own.Part];
@@ -29,8 +29,7 @@ std::vector<protocol::PlannedSite> sitesOf(const Plan &Made, const std::vector<A
       Seen.Starts = Site == Of.Sites.front() ? Source.Starts.data() : nullptr;
       Seen.Picks = Source.Picks.data();
       Seen.SharedOffset = Source.SharedOffset;
-      Seen.WordBytes = wordBytes(Of.Alignment);
-      Seen.Words = Of.ElementBytes / Seen.WordBytes;
+      Seen.Vectors = size_t(Source.PerPick) * Of.ElementBytes / sizeof(uint4);
     }
   return Sites;
 }
@@ -54,11 +53,11 @@ void Planner::prepareChecks(bool Regroups) {
     bool Changes = Values.count(Each.Through) != 0;
     if (Each.Does == Role::Companion)
       Eligible.push_back(Scatters && !Changes && Memory.canRead(Each, Like));
-    else if (Each.Does == Role::Output)
+    else if (Each.isDeferrable())
       Eligible.push_back(Scatters && Memory.canDefer(Each, Like));
     else
-      Eligible.push_back(Each.Does != Role::Reach);
-    if (Eligible.back() && Each.Does != Role::Output)
+      Eligible.push_back(Each.repeats());
+    if (Eligible.back() && !Each.isDeferrable())
       Watching.prepare(Eligible.size() - 1, Each, Like.Kernel.Pointers[Each.Through].IsStable,
                        Changes);
   }
@@ -70,7 +69,7 @@ void Planner::checkArrays(const std::vector<bool> &Used, const Request &Launch) 
   for (unsigned Number = 0; Number < Used.size(); ++Number)
     if (const Array &Each = arrays()[Number];
         Used[Number] &&
-        !(Each.Does == Role::Output ? Memory.canDefer(Each, Launch) : Memory.canRead(Each, Launch)))
+        !(Each.isDeferrable() ? Memory.canDefer(Each, Launch) : Memory.canRead(Each, Launch)))
       throw std::runtime_error(
           "what a plan reads may overlap an output, or is not in one allocation");
   Watching.advance();
@@ -78,7 +77,7 @@ void Planner::checkArrays(const std::vector<bool> &Used, const Request &Launch) 
   for (bool Indices : {true, false})
     for (unsigned Number = 0; Number < Used.size(); ++Number)
       if (const Array &Each = arrays()[Number];
-          Used[Number] && Each.Does != Role::Output && (Each.Does == Role::Index) == Indices)
+          Used[Number] && !Each.isDeferrable() && (Each.Does == Role::Index) == Indices)
         Watching.check(Number, Each, Launch);
 }
 
@@ -100,7 +99,8 @@ bool Planner::readChanges() {
 Forecast Planner::forecast(double OriginalTime) const {
   const Request &Like = **Latest;
   std::vector<Traffic> Flows = Records.traffic();
-  for (size_t Number = 0; Number < Flows.size(); ++Number)
+  // A recording may have missed arrays that do not repeat.
+  for (size_t Number = 0; Number < std::min(Flows.size(), arrays().size()); ++Number)
     Flows[Number].Changes = Values.count(arrays()[Number].Through) != 0;
   return {Flows, double(Like.threads()), Like.Kernel.Moves == Mobility::Threads, OriginalTime};
 }
@@ -123,11 +123,22 @@ void Planner::record(Request &Launch) {
 void Planner::readRecording() {
   if (!Records.confirm(**Latest, Work))
     throw Setback("the indices changed while they were recorded");
+  Lists.findTwins(Work);
 }
 
 Plan Planner::build(const Strategy &Chosen, const Words &Order) {
+  if (!Chosen.needsIndices())
+    return makePlan(Chosen, Records.outline(), {}, Work);
   Lists.Shape.SharedBytes = (*Latest)->prepare(Chosen.Kernel);
-  return makePlan(Chosen, Lists, Order, Work);
+  Plan Made = makePlan(Chosen, Lists, Order, Work);
+  Made.numberJobs(Lists.Shape, Work);
+  std::vector<bool> Refreshed;
+  for (const Array &Each : Lists.Arrays)
+    Refreshed.push_back(Each.Does == Role::Gather &&
+                        (isForced() || Values.count(Each.Through) != 0));
+  Made.streamMoves(Lists, Refreshed, Work);
+  finish(Work.Stream);
+  return Made;
 }
 
 void Planner::stopBuilding() {
@@ -136,29 +147,42 @@ void Planner::stopBuilding() {
     Lists = {};
 }
 
+static void servePacked(const Plan &Made, Request &Launch) {
+  std::vector<protocol::PackedSite> Sites(Made.Sites.size());
+  for (const PackedCopy &Each : Made.Packs)
+    Each.refresh(Launch, Sites);
+  Launch.enqueue({Variant::Packed, nullptr, Sites.data()});
+}
+
 void Planner::serve(Plan &Made, Variant Which, Request &Launch) {
+  if (Which == Variant::Packed)
+    return servePacked(Made, Launch);
   checkIndices();
   std::vector<bool> Used;
   for (const Array &Each : arrays())
     Used.push_back(Each.Does == Role::Index || Made.Sites[Each.Sites.front()].Part);
   checkArrays(Used, Launch);
   IfChanged Stale = Watching.stale();
+  std::vector<Move> Before, After;
   for (Copy &Each : Made.Copies) {
     const Array &Of = arrays()[Each.Source];
     if (std::optional<IfChanged> When = Watching.valuesAfter(Each.Source, Each.FilledAt))
-      Each.refresh(Of, Of.in(Launch).Begin, *When, Stale, Launch->Stream);
+      Before.push_back(Each.refresh(Of, Of.in(Launch).Begin, *When));
     Each.FilledAt = Watching.now();
   }
+  for (const Deferred &Each : Made.Outputs) {
+    const Array &Of = arrays()[Each.Target];
+    Before.push_back(Each.fill(Of, Of.in(Launch).Begin));
+    After.push_back(Each.writeBack(Of, Of.in(Launch).Begin));
+  }
+  enqueue(Before, Stale, Launch->Stream);
   if (settings().Verifies)
     return verify(Made, Launch);
 
-  protocol::PlanState State{Stale.Changed, Stale.Since, Made.Order.data(), Made.Unserved.data(),
-                            Made.ThreadsPerMark};
+  protocol::PlanState State{Stale.Changed,        Stale.Since,         Made.Jobs.data(),
+                            Made.Unserved.data(), Made.ThreadsPerMark, Made.ThreadBits};
   Launch.enqueue({Which, &State, sitesOf(Made, arrays()).data(), Made.SharedBytes});
-  for (const Deferred &Each : Made.Outputs) {
-    const Array &To = arrays()[Each.Target];
-    Each.writeBack(To, To.in(Launch).Begin, Stale, Launch->Stream);
-  }
+  enqueue(After, Stale, Launch->Stream);
 }
 
 void Planner::verify(const Plan &Made, Request &Launch) {

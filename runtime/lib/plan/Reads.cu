@@ -30,9 +30,57 @@ List List::withRows(const std::vector<uint32_t> &Rows, unsigned Lanes, cudaStrea
 std::vector<unsigned> Reads::gathered() const {
   std::vector<unsigned> Numbers;
   for (unsigned Each = 0; Each < Arrays.size(); ++Each)
-    if (Arrays[Each].Does == Role::Gather)
+    if (Arrays[Each].Does == Role::Gather && Twins.count(Each) == 0)
       Numbers.push_back(Each);
   return Numbers;
+}
+
+std::vector<unsigned> Reads::withTwins(unsigned Number) const {
+  std::vector<unsigned> Numbers = {Number};
+  for (auto [Twin, Earlier] : Twins)
+    if (Earlier == Number)
+      Numbers.push_back(Twin);
+  return Numbers;
+}
+
+size_t Reads::bytesWithTwins(unsigned Number) const {
+  size_t Bytes = 0;
+  for (unsigned Each : withTwins(Number))
+    Bytes += Arrays[Each].ElementBytes;
+  return Bytes;
+}
+
+static bool areEqual(const Words &Left, const Words &Right, Workspace &Work) {
+  if (Left.size() != Right.size() || Left.empty())
+    return Left.size() == Right.size();
+  Words Verdict = Work.zeros(1);
+  uint32_t *Differs = Verdict.data(), *A = Left.data(), *B = Right.data();
+  forEach(
+      Work.Stream, Left.size(), WARPFIT_LAMBDA(size_t At) {
+        if (A[At] != B[At])
+          raiseTo(Differs, 1U);
+      });
+  return Verdict.read(0, Work.Stream) == 0;
+}
+
+void Reads::findTwins(Workspace &Work) {
+  auto ReadAlike = [&](unsigned Left, unsigned Right) {
+    const List &A = Sites[Left], &B = Sites[Right];
+    return A.PerWarp == B.PerWarp && areEqual(A.Starts, B.Starts, Work) &&
+           areEqual(A.Items, B.Items, Work);
+  };
+  for (unsigned Later : gathered())
+    for (unsigned Earlier : gathered()) {
+      const Array &Own = Arrays[Later], &Other = Arrays[Earlier];
+      if (Earlier >= Later || Own.names() != Other.names() ||
+          !std::equal(Own.Sites.begin(), Own.Sites.end(), Other.Sites.begin(), Other.Sites.end(),
+                      ReadAlike))
+        continue;
+      Twins[Later] = Earlier;
+      for (size_t Each = 0; Each < Own.Sites.size(); ++Each)
+        Sites[Own.Sites[Each]] = Sites[Other.Sites[Each]];
+      break;
+    }
 }
 
 const Array &Reads::leadingArray() const {

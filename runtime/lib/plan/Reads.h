@@ -4,6 +4,8 @@
 #include "check/Footprint.h"
 #include "device/Workspace.h"
 
+#include <map>
+
 namespace warpfit::runtime {
 
 using protocol::Gap;
@@ -25,6 +27,8 @@ struct Geometry {
   size_t SharedBytes = 0;
   /// A range of an array that stays in the cache while it is read.
   size_t BinBytes = size_t(4) << 20;
+  /// What a block of a `Shuffle` holds.
+  unsigned TileBytes = 64 << 10;
   /// Whether a plan is wanted even where it is sure to lose.
   bool IsForced = false;
 
@@ -80,8 +84,17 @@ struct Reads {
   /// Threads from this one on were not listed, because the budget has no room for them.
   unsigned ListedThreads = 0;
 
-  /// The positions in `Arrays` of those that are gathered.
+  /// A gathered array is the *twin* of an earlier one if its sites read the same names. It then
+  /// shares that one's lists and slots. By the positions in `Arrays`, this leads to the earlier one.
+  std::map<unsigned, unsigned> Twins;
+
+  void findTwins(Workspace &Work);
+  /// The positions of the gathered arrays that are no twins.
   std::vector<unsigned> gathered() const;
+  /// One of those, and then its twins.
+  std::vector<unsigned> withTwins(unsigned Number) const;
+  /// Of an element of each of them.
+  size_t bytesWithTwins(unsigned Number) const;
   /// The gathered array with the most reads.
   const Array &leadingArray() const;
 };

@@ -29,6 +29,8 @@ Geometry geometryOf(const Request &Launch) {
 
 bool canBeListed(Role Does) { return Does != Role::Index && Does != Role::Reach; }
 
+bool isSampled(Role Does) { return Does == Role::Gather || Does == Role::Lookup; }
+
 unsigned sampledThreads(const Geometry &Shape) {
   return std::min(Shape.blocks(), SampledBlocks) * Shape.BlockThreads;
 }
@@ -68,7 +70,7 @@ Recorder::Recorder(const Request &Like, Workspace &Work) : Shape(geometryOf(Like
          CountWords = 0, AllSamples = 0;
   for (const Description::Site &Site : Described) {
     CountWords += canBeListed(Site.Does) ? Shape.warps() : 0;
-    AllSamples += Site.Does == Role::Gather ? SampleWords : 0;
+    AllSamples += isSampled(Site.Does) ? SampleWords : 0;
   }
   size_t AllSummaries = Described.size() * protocol::SummaryCopies;
   size_t Used = AllSummaries * sizeof(protocol::SiteSummary);
@@ -81,7 +83,7 @@ Recorder::Recorder(const Request &Like, Workspace &Work) : Shape(geometryOf(Like
 
   for (const Description::Site &Site : Described) {
     RowsNeeded.push_back(canBeListed(Site.Does) ? Take(Shape.warps()) : Words());
-    Samples.push_back(Site.Does == Role::Gather ? Take(SampleWords) : Words());
+    Samples.push_back(isSampled(Site.Does) ? Take(SampleWords) : Words());
     Samples.back().fillBytes(0xff, Work.Stream);
   }
   finish(Work.Stream);
@@ -131,18 +133,19 @@ void Recorder::readSurvey(const Request &Like, Workspace &Work) {
   for (const Array &Each : Covered->Arrays)
     Flows.push_back(trafficOf(Each, Like, Work));
   if (std::none_of(Flows.begin(), Flows.end(),
-                   [](const Traffic &Each) { return Each.Does == Role::Gather; }))
+                   [](const Traffic &Each) { return Each.isIrregular(); }))
     throw std::runtime_error("no thread reaches a gather");
 }
 
 Traffic Recorder::trafficOf(const Array &Of, const Request &Launch, Workspace &Work) const {
   Traffic Flow{Of.Does, 0, 0, double(Of.Bytes), double(Of.ElementBytes)};
   Flow.IsStable = Launch.Kernel.Pointers[Of.Through].IsStable;
+  Flow.Record = Of.Record;
   double AllRows = 0;
   for (unsigned Site : Of.Sites)
     AllRows += double(Rows[Site].Total);
   Flow.Reads = AllRows * Shape.Lanes;
-  if (Of.Does != Role::Gather)
+  if (!isSampled(Of.Does))
     return Flow;
   if (Flow.Reads >= double(MaxPositions) || Of.names() >= MaxPositions)
     throw std::runtime_error("an array has 2^31 reads or elements, or more");
@@ -155,8 +158,14 @@ Traffic Recorder::trafficOf(const Array &Of, const Request &Launch, Workspace &W
   return Flow;
 }
 
+Reads Recorder::outline() const {
+  return {Shape, Covered->Arrays, std::vector<List>(Rows.size()), Shape.Threads};
+}
+
 Reads Recorder::blankLists(const std::vector<bool> &Wanted, Workspace &Work) {
-  Reads Lists{Shape, Covered->Arrays, std::vector<List>(Rows.size()), Shape.Threads};
+  Reads Lists = outline();
+  if (Lists.gathered().empty())
+    throw std::runtime_error("no thread reaches a gather");
   std::vector<unsigned> Listed;
   double Bytes = 0;
   for (size_t Number = 0; Number < Wanted.size(); ++Number)

@@ -24,6 +24,8 @@ public:
   /// By array.
   const std::vector<Traffic> &traffic() const { return Flows; }
 
+  /// The arrays, without any lists.
+  Reads outline() const;
   /// Room for the elements of the sites of the wanted arrays.
   Reads blankLists(const std::vector<bool> &Wanted, Workspace &Work);
   /// Room for the same sites as `Earlier` has, in the same layout.

@@ -39,6 +39,7 @@ Plan makePlan(const Strategy &Chosen, const Reads &Recorded, const Words &Order,
       for (unsigned Site : Lists.Arrays[Number].Sites)
         Lists.Sites[Site] = regrouped(Lists.Sites[Site], Order, Lists.Shape, Work);
     Chosen.Fill(Lists, Made, Work);
+    Made.addTwins(Lists);
   }
   if (!Order.empty())
     addFollowers(Recorded, Made, Work);
@@ -52,7 +53,8 @@ uint64_t transactions(const Reads &Recorded, Workspace &Work) {
     const Array &Of = Recorded.Arrays[Number];
     for (unsigned Site : Of.Sites)
       Total += transactions(Recorded.Sites[Site].Items, Of.Alignment, Of.ElementBytes,
-                            Recorded.Shape, Work);
+                            Recorded.Shape, Work) *
+               Recorded.withTwins(Number).size();
   }
   return Total * Recorded.Shape.Threads / Recorded.ListedThreads;
 }
@@ -65,18 +67,17 @@ static uint64_t contiguous(size_t Positions, unsigned ElementBytes, const Geomet
 
 uint64_t transactions(const Reads &Recorded, const Plan &Made, Workspace &Work) {
   uint64_t Total = 0;
-  for (unsigned Number : Recorded.gathered()) {
-    const Array &Of = Recorded.Arrays[Number];
-    for (unsigned Site : Of.Sites) {
+  for (const Array &Of : Recorded.Arrays)
+    for (unsigned Site : Of.Does == Role::Gather ? Of.Sites : std::vector<unsigned>()) {
       const SitePlan &Own = Made.Sites[Site];
-      const Words &Picks = Made.Copies[Own.Part.value_or(0)].Picks;
-      if (Picks.empty() && Own.Slots.Items.empty())
-        Total += contiguous(Own.Slots.Positions, Of.ElementBytes, Recorded.Shape);
-      else if (Picks.empty() || Site == Of.Sites.front())
-        Total += transactions(Picks.empty() ? Own.Slots.Items : Picks, Of.ElementBytes,
-                              Of.ElementBytes, Recorded.Shape, Work);
+      const Copy &Source = Made.Copies[Own.Part.value_or(0)];
+      unsigned Bytes = Source.PerPick * Of.ElementBytes;
+      if (Source.Picks.empty() && Own.Slots.Items.empty())
+        Total += contiguous(Own.Slots.Positions, Bytes, Recorded.Shape);
+      else if (Source.Picks.empty() || Site == Of.Sites.front())
+        Total += transactions(Source.Picks.empty() ? Own.Slots.Items : Source.Picks, Bytes, Bytes,
+                              Recorded.Shape, Work);
     }
-  }
   return Total;
 }
 

@@ -22,12 +22,15 @@ struct Strategy {
   /// What a launch would spend on one gathered array, in `Forecast`'s units. Null for a strategy
   /// that runs only when it is forced.
   double (*Cost)(const Traffic &Gathered, const Forecast &Model);
+
+  /// Whether its plans are made from lists of reads, and hold only while the indices do.
+  bool needsIndices() const { return Kernel != Variant::Packed; }
 };
 
-extern const Strategy Duplicate, Reposition, Pad, Share, ShareBySeeds, Bin;
+extern const Strategy Duplicate, Reposition, Pad, Share, ShareBySeeds, Bin, Pack;
 
-inline constexpr std::array Strategies = {&Duplicate, &Reposition,   &Pad,
-                                          &Share,     &ShareBySeeds, &Bin};
+inline constexpr std::array Strategies = {&Duplicate,    &Reposition, &Pad, &Share,
+                                          &ShareBySeeds, &Bin,        &Pack};
 
 const Strategy *strategyNamed(std::string_view Name);
 

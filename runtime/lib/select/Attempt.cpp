@@ -52,10 +52,9 @@ void Attempt::run() {
       if (isForced())
         Launches.MaxIdleTime = ForcedPatience;
       survey();
-      if (Ranking.empty())
-        findChanges();
-      record();
-      compete();
+      tryPacking();
+      tryPlansForIndices();
+      settle();
       if (isForced())
         Launches.borrow({serving(*Best, /*IsKept=*/true)});
       Launches.MaxIdleTime = Borrower::UsualIdleTime;
@@ -73,11 +72,40 @@ void Attempt::survey() {
   if (Ranking.empty())
     say("a survey takes " + microseconds(Time));
   Work->readSurvey();
+  Obstacle = "no strategy is predicted to beat its " + microseconds(Costs.OriginalTime);
+  if (Ranking.empty())
+    Ranking = rank();
+}
+
+/// It needs no hashing and no recording, and what it saves pays for those.
+void Attempt::tryPacking() {
+  for (const Candidate &Each : Ranking)
+    if (!Each.How->needsIndices()) {
+      afford(buildCost(*Each.How));
+      challenge(Each);
+      Reserve = Best ? std::optional(Each) : std::nullopt;
+    }
+}
+
+void Attempt::tryPlansForIndices() try {
+  if (firstPromising() && !KnowsChanges && !isForced())
+    findChanges();
+  if (firstPromising()) {
+    record();
+    compete();
+  }
+} catch (const Interruption &) {
+  throw;
+} catch (const Setback &) {
+  throw;
+} catch (const std::exception &Failure) {
+  if (!Best || Best->From.How->needsIndices())
+    throw;
+  cudaGetLastError();
+  say(std::string("makes no other plan: ") + Failure.what());
 }
 
 void Attempt::findChanges() {
-  // If no strategy could win even on constant values, nothing needs to be hashed.
-  rank();
   Errand Watch = [&](Request &Launch) { Work->watch(Launch); };
   for (unsigned Tries = 0; Tries <= MaxSetbacks; ++Tries) {
     afford(HashingLaunches * Costs.OriginalTime);
@@ -85,6 +113,7 @@ void Attempt::findChanges() {
     borrow({Watch, Watch});
     if (Work->readChanges()) {
       Values = Work->changing();
+      KnowsChanges = true;
       Ranking = rank();
       return;
     }
@@ -92,6 +121,7 @@ void Attempt::findChanges() {
   throw std::runtime_error("the indices do not hold still");
 }
 
+/// Until `findChanges`, it takes all values to be constant.
 std::vector<Attempt::Candidate> Attempt::rank() const {
   Forecast Model = Work->forecast(Costs.OriginalTime);
   std::vector<Candidate> All;
@@ -99,12 +129,20 @@ std::vector<Attempt::Candidate> Attempt::rank() const {
     if (Each->Cost && Like->has(Each->Kernel))
       if (double Time = Model.launchTime(*Each); Time < MaxPredictedRatio * Costs.OriginalTime)
         All.push_back({Each, Time});
-  if (All.empty())
-    throw std::runtime_error("no strategy is predicted to beat its " +
-                             microseconds(Costs.OriginalTime));
   std::sort(All.begin(), All.end(),
             [](const Candidate &A, const Candidate &B) { return A.Predicted < B.Predicted; });
   return All;
+}
+
+bool Attempt::isPromising(const Candidate &Next) const {
+  return Next.How->needsIndices() &&
+         (!Best || (isTimed() && Optimism * Next.Predicted < Best->Time));
+}
+
+const Attempt::Candidate *Attempt::firstPromising() const {
+  auto Found = std::find_if(Ranking.begin(), Ranking.end(),
+                            [&](const Candidate &Each) { return isPromising(Each); });
+  return Found == Ranking.end() ? nullptr : &*Found;
 }
 
 double Attempt::buildCost(const Strategy &How) const {
@@ -116,7 +154,7 @@ double Attempt::buildCost(const Strategy &How) const {
 }
 
 void Attempt::record() {
-  PlanningCost = (RecordingLaunches * Costs.OriginalTime) + buildCost(*Ranking.front().How);
+  PlanningCost = (RecordingLaunches * Costs.OriginalTime) + buildCost(*firstPromising()->How);
   afford(PlanningCost);
   Work->prepareRecording(std::any_of(Ranking.begin(), Ranking.end(),
                                      [](const Candidate &Each) { return Each.How->Arrange; }));
@@ -153,7 +191,7 @@ std::unique_ptr<Attempt::Contender> Attempt::build(const Candidate &Next) {
     throw;
   }
   Book();
-  if (settings().isExplaining())
+  if (settings().isExplaining() && How.needsIndices())
     Built->Transactions = Work->transactions(Built->Made);
   say(std::string("built a ") + How.Name + " plan of " + std::to_string(Built->Made.bytes()) +
       " bytes in " + microseconds(Timer.microseconds()) + ", with " +
@@ -167,7 +205,7 @@ void Attempt::timeTrial() {
   Errand Plain = [](Request &Launch) { Launch.enqueue(); };
   Errand Planned = serving(*Trying, /*IsKept=*/false);
   std::vector<double> Times = borrow({Plain, Plain, Planned, Planned, Planned});
-  Work->checkIndices();
+  checkIndices(*Trying);
   Costs.OriginalTime = std::min(Times[0], Times[1]);
   Trying->Time = std::min(Times[3], Times[4]);
   const Candidate &From = Trying->From;
@@ -191,32 +229,43 @@ bool Attempt::takesOver() {
   return true;
 }
 
+bool Attempt::challenge(const Candidate &Next) {
+  try {
+    Trying = build(Next);
+  } catch (const Interruption &) {
+    throw;
+  } catch (const std::exception &Failure) {
+    Obstacle = Failure.what();
+    if (Ranking.size() > 1)
+      say(std::string("makes no ") + Next.How->Name + " plan: " + Obstacle);
+    return true;
+  }
+  bool Wins = takesOver();
+  Obstacle = "no plan is faster";
+  Trying.reset();
+  return Wins;
+}
+
 void Attempt::compete() {
   Arrangement Losing = nullptr;
-  std::string Obstacle = "no plan is faster";
+  const Candidate *PaidFor = firstPromising();
   for (const Candidate &Each : Ranking) {
     // Where the most promising strategy loses, those with the same order would too.
-    if (Best ? !isTimed() || Optimism * Each.Predicted >= Best->Time
-             : Losing && Each.How->Arrange == Losing)
+    if (!isPromising(Each) || (Losing && Each.How->Arrange == Losing))
       continue;
-    if (&Each != &Ranking.front())
+    if (&Each != PaidFor)
       afford(buildCost(*Each.How));
-    try {
-      Trying = build(Each);
-    } catch (const Interruption &) {
-      throw;
-    } catch (const std::exception &Failure) {
-      Obstacle = Failure.what();
-      if (Ranking.size() > 1)
-        say(std::string("makes no ") + Each.How->Name + " plan: " + Obstacle);
-      continue;
-    }
-    if (!takesOver() && !Best) {
+    if (!challenge(Each) && !(Best && Best->From.How->needsIndices()))
       Losing = Each.How->Arrange;
-      Obstacle = "no plan is faster";
-    }
-    Trying.reset();
   }
+}
+
+void Attempt::checkIndices(const Contender &Of) const {
+  if (Of.From.How->needsIndices())
+    Work->checkIndices();
+}
+
+void Attempt::settle() {
   if (!Best)
     throw std::runtime_error(Obstacle);
 
@@ -257,7 +306,7 @@ double Attempt::serveRound(uint64_t MaxLaunches) {
   uint64_t Credit = extendCredit();
   Launches.letPass(std::min(Credit / 2, MaxLaunches));
   double Time = Launches.borrow({serving(*Best, /*IsKept=*/true)}).front();
-  Work->checkIndices();
+  checkIndices(*Best);
   return Time;
 }
 
@@ -273,14 +322,19 @@ void Attempt::serve() {
 
 void Attempt::renew(const std::string &Why) {
   Launches.withdraw();
-  uint64_t Stale = Work->staleLaunches();
+  uint64_t Stale = Best && !Best->From.How->needsIndices() ? 0 : Work->staleLaunches();
   UnbookedLaunches -= std::min<uint64_t>(Stale, UnbookedLaunches);
   bookSavings();
   Costs.spend(double(Stale) * staleLaunchCost());
   bool HasPaid = std::exchange(Saved, 0) > Costs.surveyCost() + PlanningCost;
   Setbacks = HasPaid ? 0 : Setbacks + 1;
-  if (!isForced() && Setbacks > MaxSetbacks)
-    throw std::runtime_error("the indices change too often");
+  if (!isForced() && Setbacks > MaxSetbacks) {
+    if (!Reserve)
+      throw std::runtime_error("the indices change too often");
+    Ranking = {*Reserve};
+    IsSettled = false;
+    PlanningCost = WinningTime = 0;
+  }
   if (LatestTime > WornRatio * WinningTime) {
     Order = {};
     OrderedBy = nullptr;

@@ -30,13 +30,23 @@ private:
   };
 
   void survey();
+  void tryPacking();
+  void tryPlansForIndices();
   void findChanges();
   void record();
   void compete();
+  void settle();
   [[noreturn]] void serve();
   void renew(const std::string &Why);
 
   std::vector<Candidate> rank() const;
+  /// Whether a plan for fixed indices is worth building, given the best so far.
+  bool isPromising(const Candidate &Next) const;
+  /// The first in the ranking. Null if there is none.
+  const Candidate *firstPromising() const;
+  /// Returns false if its plan was built, and lost.
+  bool challenge(const Candidate &Next);
+  void checkIndices(const Contender &Of) const;
   double buildCost(const Strategy &How) const;
   std::unique_ptr<Contender> build(const Candidate &Next);
   void timeTrial();
@@ -64,6 +74,9 @@ private:
   /// A renewal keeps these.
   std::vector<Candidate> Ranking;
   Changing Values;
+  bool KnowsChanges = false;
+  /// If `pack` has won its trial, it is what remains when the indices change too often.
+  std::optional<Candidate> Reserve;
   Words Order;
   Arrangement OrderedBy = nullptr;
   /// Whether the trials are over, and the ranking holds only their winner.
@@ -77,6 +90,7 @@ private:
 
   /// Since the last renewal.
   double Saved = 0;
+  std::string Obstacle;
   std::atomic<uint64_t> UnbookedLaunches = 0;
   std::unique_ptr<Planner> Work;
   std::unique_ptr<Contender> Trying, Best;

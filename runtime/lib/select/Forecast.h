@@ -21,7 +21,10 @@ struct Traffic {
   double ElementBytes = 0;
   bool Changes = false;
   bool IsStable = false;
+  /// As in `Description::Pointer`.
+  unsigned Record = 0;
 
+  bool isIrregular() const { return Does == Role::Gather || Does == Role::Lookup; }
   double elements() const { return std::min(Reads, Bytes / ElementBytes); }
 };
 
@@ -38,10 +41,21 @@ public:
   /// A copy of so many of an array's elements, in a random order.
   double copying(const Traffic &Of, double Elements) const;
 
+  /// The arrays that are read at one index.
+  struct Record {
+    double Arrays = 0;
+    double Bytes = 0;
+    /// For one element of each.
+    double Segments = 0;
+  };
+  Record recordOf(const Traffic &Member) const;
+
   double Threads;
   double CacheBytes;
 
 private:
+  double packedTime() const;
+  double timeWith(double SavedBytes, double AddedBytes, size_t Launches) const;
   double regroupingCost(const Traffic &Of) const;
 
   std::vector<Traffic> Arrays;

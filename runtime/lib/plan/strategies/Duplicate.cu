@@ -52,7 +52,7 @@ std::vector<uint8_t> unservedTeams(const Reads &Lists, Workspace &Work) {
       for (size_t Warp = 0; Warp < Rows.size(); ++Warp)
         Bytes[Warp * Shape.Lanes / Shape.Team] +=
             double(Rows[Warp]) * Shape.Lanes *
-            double(sizeof(uint32_t) + Lists.Arrays[Number].ElementBytes);
+            double(sizeof(uint32_t) + Lists.bytesWithTwins(Number));
       Fixed += double((Rows.size() + 1) * sizeof(uint32_t));
     }
 
@@ -93,7 +93,7 @@ void fill(Reads &Lists, Plan &Made, Workspace &Work) {
   double Wanted = 0;
   for (unsigned Number : Lists.gathered())
     for (unsigned Site : Lists.Arrays[Number].Sites)
-      Wanted += double(Lists.Sites[Site].Positions) * Lists.Arrays[Number].ElementBytes;
+      Wanted += double(Lists.Sites[Site].Positions * Lists.bytesWithTwins(Number));
   std::vector<uint8_t> Unserved;
   if (Wanted > BudgetShare * double(budgetLeft()) || Lists.ListedThreads < Lists.Shape.Threads) {
     Unserved = unservedTeams(Lists, Work);

@@ -7,9 +7,9 @@ namespace warpfit::runtime {
 namespace {
 
 /// Neighbouring blocks fetch an element again, and part of what a transaction brings is unused.
-constexpr double Refetches = 8;
-/// A scattered read that hits the first cache, in the bytes that could stream meanwhile.
-constexpr double CachedRead = 4;
+constexpr double Refetches = 4;
+/// A scattered read that hits the first cache, in the bytes that could stream meanwhile, for each of its own.
+constexpr double CachedRead = 0.5;
 
 /// Returns the elements in their new order, and leaves each one's place in `ByName`.
 Words placeByFirstReader(const Words &ByName, Workspace &Work) {
@@ -60,7 +60,8 @@ void fill(Reads &Lists, Plan &Made, Workspace &Work) {
 }
 
 double cost(const Traffic &Gathered, const Forecast &Model) {
-  return (Gathered.Reads * (sizeof(uint32_t) + CachedRead)) +
+  return (Gathered.Reads * sizeof(uint32_t) / Model.recordOf(Gathered).Arrays) +
+         (Gathered.Reads * CachedRead * Gathered.ElementBytes) +
          (Gathered.elements() * Gathered.ElementBytes * Refetches) +
          (Gathered.Changes ? Model.copying(Gathered, Gathered.elements()) : 0);
 }

@@ -1,24 +1,26 @@
-// `share`: clusters threads into blocks. Each block loads its distinct elements once, from the
-// repositioned array into shared memory, and its threads read them there through 16-bit slots.
+// `share`: clusters threads into blocks. Each block loads the pieces that hold its elements once, from
+// the repositioned array into shared memory, and its threads read them there through 16-bit slots.
+// A piece is the fewest neighbouring elements that fill whole 16-byte vectors.
 #include "device/ForEach.h"
 #include "plan/Strategy.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace warpfit::runtime {
 namespace {
 
-/// Neighbouring slots get neighbouring cells, so that a block's loads touch few segments.
+/// Neighbouring pieces get neighbouring cells, so that a block's loads touch few segments.
 constexpr unsigned RunCells = 8;
 constexpr unsigned ChunkCells = 32;
 constexpr unsigned MaxProbes = 32;
-constexpr unsigned SharedAlignment = 16;
+constexpr unsigned VectorBytes = sizeof(uint4);
 /// One block in so many may be left unserved, rather than make all blocks take its shared memory.
 constexpr size_t BlocksPerOutlier = 1000;
 /// A scattered read of shared memory, in the bytes that could stream meanwhile, for each of its own.
 constexpr double SharedRead = 0.6;
 /// What a thread loses while its block waits for the staging, in the same units.
-constexpr double Wait = 60;
+constexpr double Wait = 20;
 /// The blocks that load each element.
 constexpr double Refetches = 5;
 
@@ -30,23 +32,24 @@ WARPFIT_INLINE unsigned countBits(uint32_t Bits) {
 #endif
 }
 
-/// A hash set of slots for each block. Its full cells, in order, are what the block stages.
+/// A hash set of pieces for each block. Its full cells, in order, are what the block stages.
 struct Sets {
   uint32_t *Cells;
   unsigned CellsPerBlock;
   /// For each chunk of cells: which are full, and how many are before it.
   uint32_t *Masks;
   uint32_t *Before;
+  unsigned PerPiece;
 
   /// Returns the cell, or a gap if the set is too full.
-  WARPFIT_INLINE uint32_t insert(size_t Block, uint32_t Slot) const {
-    uint32_t Hash = Slot / RunCells;
+  WARPFIT_INLINE uint32_t insert(size_t Block, uint32_t Piece) const {
+    uint32_t Hash = Piece / RunCells;
     for (unsigned Probe = 0; Probe < MaxProbes; ++Probe) {
       Hash = scramble(Hash + 1);
       auto Cell = uint32_t(((uint64_t(Hash) * (CellsPerBlock / RunCells) >> 32) * RunCells) +
-                           (Slot % RunCells));
-      uint32_t Old = claim(Cells + (Block * CellsPerBlock) + Cell, Gap, Slot);
-      if (Old == Gap || Old == Slot)
+                           (Piece % RunCells));
+      uint32_t Old = claim(Cells + (Block * CellsPerBlock) + Cell, Gap, Piece);
+      if (Old == Gap || Old == Piece)
         return Cell;
     }
     return Gap;
@@ -58,7 +61,7 @@ struct Sets {
   }
 };
 
-/// Turns a list of slots into one of cells.
+/// Puts each slot's cell in the place of its piece.
 void insertAll(const Sets &Table, const List &Slots, const Geometry &Shape, uint8_t *Unserved,
                Workspace &Work) {
   ListView Items = Slots.view(Shape);
@@ -68,8 +71,9 @@ void insertAll(const Sets &Table, const List &Slots, const Geometry &Shape, uint
         size_t Block = Thread / BlockThreads;
         bool Fits = Unserved[Block] == 0;
         Items.forItems(Thread, [&](uint32_t &Item) {
-          Item = Fits ? Table.insert(Block, Item) : Gap;
-          Fits = Item != Gap;
+          uint32_t Cell = Fits ? Table.insert(Block, Item / Table.PerPiece) : Gap;
+          Fits = Cell != Gap;
+          Item = Fits ? (Cell * Table.PerPiece) + (Item % Table.PerPiece) : Gap;
         });
         if (!Fits)
           Unserved[Block] = 1;
@@ -110,8 +114,10 @@ void narrow(const Sets &Table, SitePlan &Site, const Geometry &Shape, Workspace 
       Work.Stream, Shape.Threads, WARPFIT_LAMBDA(size_t Thread) {
         size_t Block = Thread / BlockThreads;
         uint32_t First = Table.rank(Block, 0);
-        Cells.forItems(Thread, [&](const uint32_t &Cell) {
-          Narrow[&Cell - Cells.Items] = Table.rank(Block, Cell) - First;
+        Cells.forItems(Thread, [&](const uint32_t &Item) {
+          Narrow[&Item - Cells.Items] =
+              ((Table.rank(Block, Item / Table.PerPiece) - First) * Table.PerPiece) +
+              (Item % Table.PerPiece);
         });
       });
   Site.Slots.Items = {};
@@ -120,16 +126,20 @@ void narrow(const Sets &Table, SitePlan &Site, const Geometry &Shape, Workspace 
 void stage(const Reads &Lists, Copy &Source, size_t Capacity, Plan &Made, Workspace &Work) {
   const Geometry &Shape = Lists.Shape;
   const std::vector<unsigned> &Sites = Lists.Arrays[Source.Source].Sites;
+  for (unsigned Each : Lists.withTwins(Source.Source))
+    Source.PerPick = std::max(Source.PerPick,
+                              VectorBytes / std::gcd(VectorBytes, Lists.Arrays[Each].ElementBytes));
   size_t MostReads = 0;
   for (unsigned Site : Sites)
     MostReads += size_t(Lists.Sites[Site].PerWarp) * Shape.BlockThreads;
-  size_t Chunks = (std::min(MostReads, Capacity) * 3 / 2 / ChunkCells) + 2;
+  size_t Chunks = (std::min(MostReads, Capacity / Source.PerPick) * 3 / 2 / ChunkCells) + 2;
   if (Chunks * ChunkCells * Shape.blocks() >= MaxPositions)
     throw std::runtime_error("the blocks read too many elements to stage them");
 
   Words Cells = Work.gaps(Chunks * ChunkCells * Shape.blocks());
   Words Masks(Chunks * Shape.blocks()), Before(Masks.size() + 1);
-  Sets Table{Cells.data(), unsigned(Chunks * ChunkCells), Masks.data(), Before.data()};
+  Sets Table{Cells.data(), unsigned(Chunks * ChunkCells), Masks.data(), Before.data(),
+             Source.PerPick};
   for (unsigned Site : Sites)
     insertAll(Table, Made.Sites[Site].Slots, Shape, Made.Unserved.data(), Work);
   listPicks(Table, Before, Source, Shape.blocks(), Work);
@@ -145,37 +155,36 @@ size_t roomFor(const Copy &Source, size_t Capacity, std::vector<uint8_t> &Unserv
     Counts.push_back(Starts[Block + 1] - Starts[Block]);
   auto Largest = Counts.end() - 1 - std::ptrdiff_t(Counts.size() / BlocksPerOutlier);
   std::nth_element(Counts.begin(), Largest, Counts.end());
-  size_t Room = std::min<size_t>(*Largest, Capacity);
+  size_t Room = std::min<size_t>(*Largest, Capacity / Source.PerPick);
   for (size_t Block = 0; Block < Unserved.size(); ++Block)
     Unserved[Block] |= Starts[Block + 1] - Starts[Block] > Room ? 1 : 0;
-  return Room;
+  return Room * Source.PerPick;
 }
 
 void fill(Reads &Lists, Plan &Made, Workspace &Work) {
   const Geometry &Shape = Lists.Shape;
-  size_t BytesPerName = 0, Slack = 0;
-  for (unsigned Number : Lists.gathered()) {
-    BytesPerName += Lists.Arrays[Number].ElementBytes;
-    Slack += SharedAlignment;
-    if (Lists.Arrays[Number].Alignment > SharedAlignment)
+  size_t BytesPerName = 0;
+  for (const Array &Each : Lists.Arrays) {
+    BytesPerName += Each.Does == Role::Gather ? Each.ElementBytes : 0;
+    if (Each.Does == Role::Gather && Each.Alignment > VectorBytes)
       throw std::runtime_error("the elements are too strictly aligned to stage them");
   }
-  if (Shape.SharedBytes < Slack + BytesPerName)
+  size_t Capacity = Shape.SharedBytes / std::max<size_t>(BytesPerName, 1);
+  if (Capacity < VectorBytes)
     throw std::runtime_error("the kernel has no shared memory to spare");
-  size_t Capacity = (Shape.SharedBytes - Slack) / BytesPerName;
 
   Reposition.Fill(Lists, Made, Work);
   Made.Unserved = Buffer<uint8_t>::filled(Shape.blocks(), 0, Work.Stream);
   Made.ThreadsPerMark = Shape.BlockThreads;
   for (Copy &Source : Made.Copies)
     stage(Lists, Source, Capacity, Made, Work);
+  Made.addTwins(Lists);
 
   std::vector<uint8_t> Unserved = Made.Unserved.download(Work.Stream);
   for (Copy &Source : Made.Copies) {
-    size_t Bytes =
-        roomFor(Source, Capacity, Unserved, Work) * Lists.Arrays[Source.Source].ElementBytes;
     Source.SharedOffset = Made.SharedBytes;
-    Made.SharedBytes += (Bytes + SharedAlignment - 1) / SharedAlignment * SharedAlignment;
+    Made.SharedBytes +=
+        roomFor(Source, Capacity, Unserved, Work) * Lists.Arrays[Source.Source].ElementBytes;
   }
   size_t Left = std::count(Unserved.begin(), Unserved.end(), 1);
   if (Left > (Shape.IsForced ? Unserved.size() - 1 : Unserved.size() / 8))
@@ -184,9 +193,10 @@ void fill(Reads &Lists, Plan &Made, Workspace &Work) {
 }
 
 double cost(const Traffic &Gathered, const Forecast &Model) {
-  return (Model.Threads * Wait) +
-         (Gathered.Reads * (sizeof(uint16_t) + (SharedRead * Gathered.ElementBytes))) +
-         (Gathered.elements() * (sizeof(uint32_t) + Gathered.ElementBytes) * Refetches) +
+  return (((Model.Threads * Wait) + (Gathered.Reads * sizeof(uint16_t))) /
+          Model.recordOf(Gathered).Arrays) +
+         (Gathered.Reads * SharedRead * Gathered.ElementBytes) +
+         (Gathered.elements() * Gathered.ElementBytes * Refetches) +
          (Gathered.Changes ? Model.copying(Gathered, Gathered.elements()) : 0);
 }
 

@@ -1,0 +1,21 @@
+// The lambdas and functors that a generic kernel gets through its template arguments. Each gives the
+// kernel other sites, so its instantiations cannot all share one copy.
+#pragma once
+
+#include "Sites.h"
+
+namespace warpfit {
+
+/// By the places of their classes, which all instantiations of a class have in common.
+using Callables = std::set<clang::SourceLocation>;
+
+/// Invalid unless a hop's callee is a lambda or a member function.
+clang::SourceLocation callableOf(const Hop &Call);
+
+/// All that `warpfit::Holds` could find in an instantiation's template arguments.
+Callables heldBy(const Kernel &Subject);
+
+/// Those of them that hold a site, or lead to one.
+Callables ownersOf(const KernelSites &Instance);
+
+} // namespace warpfit

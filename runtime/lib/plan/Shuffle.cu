@@ -1,0 +1,299 @@
+#include "Shuffle.h"
+
+#include "device/ForEach.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace warpfit::runtime {
+namespace {
+
+constexpr uint16_t NoPosition = 0xffff;
+/// Fewer tiles leave multiprocessors idle, and so small an array stays in the cache.
+constexpr size_t MinTiles = 192;
+constexpr size_t MaxTilePairs = size_t(1) << 22;
+/// Beyond this, filling runs up to whole vectors costs what streaming saves.
+constexpr double MaxPadding = 1.4;
+/// One block writes all runs of a source tile, and the others would wait for it.
+constexpr size_t MaxImbalance = 4;
+/// A gather that touches fewer segments for each element nearly streams as it is.
+constexpr double MinSegmentsPerElement = 0.5;
+
+/// One side of a pass: an array in tiles of a fixed length, or the runs.
+struct Side {
+  uint64_t Begin;
+  size_t Elements;
+  /// In vectors. Null for an array.
+  const uint32_t *Starts;
+  /// If given, the vectors are not in order.
+  const uint32_t *Vectors;
+};
+
+template <class Word> struct Pass {
+  static constexpr unsigned PerVector = sizeof(uint4) / sizeof(Word);
+  struct alignas(uint4) Vector {
+    Word Parts[PerVector];
+  };
+  struct alignas(PerVector * sizeof(uint16_t)) Positions {
+    uint16_t Parts[PerVector];
+  };
+
+  Side From, To;
+  const Positions *Picks;
+  unsigned TileVectors;
+  IfChanged When, Stale;
+
+  WARPFIT_INLINE bool isWanted() const { return When.mayHold() && !Stale.surelyHolds(); }
+
+  WARPFIT_INLINE unsigned start(const Side &Of, unsigned Tile) const {
+    auto End = unsigned((Of.Elements + PerVector - 1) / PerVector);
+    unsigned Even = Tile * TileVectors;
+    return Of.Starts ? Of.Starts[Tile] : Even < End ? Even : End;
+  }
+
+  /// An array may start and end anywhere.
+  static WARPFIT_INLINE bool isWhole(const Side &Of, size_t At) {
+    return Of.Begin % sizeof(Vector) == 0 && (At + 1) * PerVector <= Of.Elements;
+  }
+
+  WARPFIT_INLINE Vector read(size_t At) const {
+    if (isWhole(From, At))
+      return reinterpret_cast<const Vector *>(From.Begin)[At];
+    Vector Values = {};
+    for (unsigned Part = 0; Part < PerVector; ++Part)
+      if (size_t Element = (At * PerVector) + Part; Element < From.Elements)
+        Values.Parts[Part] = reinterpret_cast<const Word *>(From.Begin)[Element];
+    return Values;
+  }
+
+  template <unsigned Threads>
+  WARPFIT_INLINE void load(unsigned Tile, unsigned Thread, Vector *Shared) const {
+    constexpr unsigned Batch = 4;
+    unsigned First = start(From, Tile), Count = start(From, Tile + 1) - First;
+    for (unsigned At = Thread; At < Count; At += Batch * Threads) {
+      unsigned Names[Batch];
+      Vector Values[Batch] = {};
+      for (unsigned Each = 0, Own = At; Each < Batch; ++Each, Own += Threads)
+        Names[Each] = From.Vectors && Own < Count ? From.Vectors[First + Own] : First + Own;
+      for (unsigned Each = 0; Each < Batch; ++Each)
+        if (At + (Each * Threads) < Count)
+          Values[Each] = read(Names[Each]);
+      for (unsigned Each = 0; Each < Batch; ++Each)
+        if (At + (Each * Threads) < Count)
+          Shared[At + (Each * Threads)] = Values[Each];
+    }
+  }
+
+  template <unsigned Threads>
+  WARPFIT_INLINE void store(unsigned Tile, unsigned Thread, const Word *Shared) const {
+    for (unsigned At = start(To, Tile) + Thread, End = start(To, Tile + 1); At < End;
+         At += Threads) {
+      Positions Own = Picks[At];
+      Vector Values = {};
+      bool HasGap = false;
+      for (unsigned Part = 0; Part < PerVector; ++Part)
+        if (Own.Parts[Part] == NoPosition)
+          HasGap = true;
+        else
+          Values.Parts[Part] = Shared[Own.Parts[Part]];
+      if (!HasGap && isWhole(To, At))
+        reinterpret_cast<Vector *>(To.Begin)[At] = Values;
+      else
+        for (unsigned Part = 0; Part < PerVector; ++Part)
+          if (Own.Parts[Part] != NoPosition)
+            reinterpret_cast<Word *>(To.Begin)[(size_t(At) * PerVector) + Part] =
+                Values.Parts[Part];
+    }
+  }
+};
+
+#ifdef __CUDACC__
+constexpr unsigned TileThreads = 1024;
+
+template <class Word> __global__ __launch_bounds__(TileThreads, 2) void runPass(Pass<Word> Work) {
+  extern __shared__ uint4 Tile[];
+  if (!Work.isWanted())
+    return;
+  constexpr unsigned PerLine = 128 / sizeof(*Work.Picks);
+  for (unsigned At = Work.start(Work.To, blockIdx.x) + (threadIdx.x * PerLine);
+       At < Work.start(Work.To, blockIdx.x + 1); At += TileThreads * PerLine)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(Work.Picks + At));
+  Work.template load<TileThreads>(blockIdx.x, threadIdx.x,
+                                  reinterpret_cast<typename Pass<Word>::Vector *>(Tile));
+  __syncthreads();
+  Work.template store<TileThreads>(blockIdx.x, threadIdx.x, reinterpret_cast<const Word *>(Tile));
+}
+
+template <class Word>
+void enqueuePass(const Pass<Word> &Work, unsigned Tiles, size_t SharedBytes, cudaStream_t Stream) {
+  cudaLaunchConfig_t Shape{Tiles, TileThreads, SharedBytes, Stream};
+  check(cudaLaunchKernelEx(&Shape, runPass<Word>, Work));
+}
+
+/// Returns whether the device has so much shared memory for a block.
+bool allowSharedBytes(size_t Bytes) {
+  int Most = deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  check(cudaFuncSetAttribute(runPass<uint32_t>, cudaFuncAttributeMaxDynamicSharedMemorySize, Most));
+  check(cudaFuncSetAttribute(runPass<uint64_t>, cudaFuncAttributeMaxDynamicSharedMemorySize, Most));
+  return Bytes <= size_t(Most);
+}
+#else
+template <class Word>
+void enqueuePass(const Pass<Word> &Work, unsigned Tiles, size_t SharedBytes,
+                 cudaStream_t /*Stream*/) {
+  std::vector<typename Pass<Word>::Vector> Shared(SharedBytes / sizeof(uint4));
+  for (unsigned Tile = 0; Tile < Tiles && Work.isWanted(); ++Tile) {
+    Work.template load<1>(Tile, 0, Shared.data());
+    Work.template store<1>(Tile, 0, reinterpret_cast<const Word *>(Shared.data()));
+  }
+}
+
+bool allowSharedBytes(size_t /*Bytes*/) { return true; }
+#endif
+
+template <class Word>
+void enqueuePasses(const Shuffle &Plan, uint64_t From, uint64_t To, IfChanged When, IfChanged Stale,
+                   cudaStream_t Stream) {
+  using Positions = typename Pass<Word>::Positions;
+  auto Runs = reinterpret_cast<uint64_t>(Plan.Runs.data());
+  size_t InRuns = Plan.Runs.size() * Pass<Word>::PerVector;
+  unsigned TileVectors = Plan.TileBytes / sizeof(uint4);
+  enqueuePass<Word>({{From, Plan.SourceElements},
+                     {Runs, InRuns, Plan.SourceStarts.data()},
+                     reinterpret_cast<const Positions *>(Plan.InSourceTile.data()),
+                     TileVectors,
+                     When,
+                     Stale},
+                    Plan.SourceStarts.size() - 1, Plan.TileBytes, Stream);
+  enqueuePass<Word>({{Runs, InRuns, Plan.TargetStarts.data(), Plan.Vectors.data()},
+                     {To, Plan.TargetElements},
+                     reinterpret_cast<const Positions *>(Plan.InRuns.data()),
+                     TileVectors,
+                     When,
+                     Stale},
+                    Plan.TargetStarts.size() - 1, Plan.RunBytes, Stream);
+}
+
+/// The runs between all pairs of tiles, as the device sees them.
+struct Pairs {
+  unsigned Sources, Targets, TileElements, PerVector;
+  /// Each run's first vector, if the runs are in the order of their source or target tiles.
+  uint32_t *BySource, *ByTarget;
+
+  WARPFIT_INLINE uint32_t &ofSource(unsigned Source, unsigned Target) const {
+    return BySource[(Source * Targets) + Target];
+  }
+  WARPFIT_INLINE uint32_t &ofTarget(unsigned Source, unsigned Target) const {
+    return ByTarget[(Target * Sources) + Source];
+  }
+};
+
+/// Leaves each element's place in its run in `Ranks`, and each run's length in the tables.
+void countRuns(const Words &Sources, const Pairs &Table, uint16_t *Ranks, Workspace &Work) {
+  const uint32_t *Names = Sources.data();
+  forEach(
+      Work.Stream, Sources.size(), WARPFIT_LAMBDA(size_t At) {
+        if (Names[At] != Gap)
+          Ranks[At] = addTo(
+              &Table.ofSource(Names[At] / Table.TileElements, unsigned(At) / Table.TileElements),
+              1U);
+      });
+  forEach(
+      Work.Stream, size_t(Table.Sources) * Table.Targets, WARPFIT_LAMBDA(size_t Pair) {
+        uint32_t Vectors = (Table.BySource[Pair] + Table.PerVector - 1) / Table.PerVector;
+        Table.BySource[Pair] = Table.ofTarget(Pair / Table.Targets, Pair % Table.Targets) = Vectors;
+      });
+}
+
+/// Every `Step`th of the sums.
+Words startsIn(const uint32_t *Sums, unsigned Tiles, unsigned Step, Workspace &Work) {
+  Words Starts(Tiles + 1);
+  uint32_t *Start = Starts.data();
+  forEach(
+      Work.Stream, Starts.size(), WARPFIT_LAMBDA(size_t Tile) { Start[Tile] = Sums[Tile * Step]; });
+  return Starts;
+}
+
+size_t longestOf(const Words &Starts, Workspace &Work) {
+  std::vector<uint32_t> Lengths = Starts.download(Work.Stream);
+  std::adjacent_difference(Lengths.begin(), Lengths.end(), Lengths.begin());
+  return *std::max_element(Lengths.begin(), Lengths.end());
+}
+
+void placeElements(const Words &Sources, const Pairs &Table, const Shuffle &Plan, Workspace &Work) {
+  const uint32_t *Names = Sources.data();
+  uint32_t *Vectors = Plan.Vectors.data();
+  uint16_t *InSourceTile = Plan.InSourceTile.data(), *InRuns = Plan.InRuns.data();
+  forEach(
+      Work.Stream, Sources.size(), WARPFIT_LAMBDA(size_t At) {
+        if (Names[At] == Gap)
+          return;
+        unsigned Source = Names[At] / Table.TileElements, Rank = InRuns[At];
+        unsigned Target = unsigned(At) / Table.TileElements;
+        uint32_t Written = Table.ofSource(Source, Target), Read = Table.ofTarget(Source, Target);
+        InSourceTile[(size_t(Written) * Table.PerVector) + Rank] = Names[At] % Table.TileElements;
+        InRuns[At] = ((Read - Table.ofTarget(0, Target)) * Table.PerVector) + Rank;
+        if (Rank % Table.PerVector == 0)
+          Vectors[Read + (Rank / Table.PerVector)] = Written + (Rank / Table.PerVector);
+      });
+}
+
+} // namespace
+
+std::shared_ptr<const Shuffle> Shuffle::of(const Words &Sources, size_t SourceElements,
+                                           unsigned ElementBytes, const Geometry &Shape,
+                                           Workspace &Work) {
+  if (ElementBytes != sizeof(uint32_t) && ElementBytes != sizeof(uint64_t))
+    return nullptr;
+  size_t Count = Sources.size();
+  unsigned TileElements = Shape.TileBytes / ElementBytes, PerVector = sizeof(uint4) / ElementBytes;
+  auto TilesOf = [&](size_t Elements) { return unsigned((Elements - 1) / TileElements) + 1; };
+  Pairs Table{TilesOf(SourceElements), TilesOf(Count), TileElements, PerVector};
+  size_t AllPairs = size_t(Table.Sources) * Table.Targets;
+  double MostBytes = MaxPadding * double(Count) * (ElementBytes + 3 * sizeof(uint16_t));
+  if (Count == 0 || std::min(Table.Sources, Table.Targets) < MinTiles ||
+      Table.Sources > 2 * Table.Targets || AllPairs > MaxTilePairs ||
+      MostBytes + double(2 * AllPairs * sizeof(uint32_t)) > double(budgetLeft()) / 2 ||
+      double(transactions(Sources, ElementBytes, ElementBytes, Shape, Work)) <
+          MinSegmentsPerElement * double(Count))
+    return nullptr;
+
+  auto Plan =
+      std::make_shared<Shuffle>(Shuffle{SourceElements, Count, ElementBytes, Shape.TileBytes});
+  Words BySource = Work.zeros(AllPairs + 1), ByTarget = Work.zeros(AllPairs + 1);
+  Table.BySource = BySource.data();
+  Table.ByTarget = ByTarget.data();
+  Plan->InRuns = Buffer<uint16_t>::filled(Count + PerVector, 0xff, Work.Stream);
+  countRuns(Sources, Table, Plan->InRuns.data(), Work);
+  size_t Vectors = Work.prefixSums(BySource, AllPairs);
+  Work.prefixSums(ByTarget, AllPairs);
+  Plan->SourceStarts = startsIn(BySource.data(), Table.Sources, Table.Targets, Work);
+  Plan->TargetStarts = startsIn(ByTarget.data(), Table.Targets, Table.Sources, Work);
+  Plan->RunBytes = longestOf(Plan->TargetStarts, Work) * sizeof(uint4);
+  if (double(Vectors * PerVector) > MaxPadding * double(Count) ||
+      longestOf(Plan->SourceStarts, Work) * Table.Sources > MaxImbalance * Vectors ||
+      Plan->RunBytes / ElementBytes > NoPosition ||
+      !allowSharedBytes(std::max(Plan->RunBytes, Plan->TileBytes)))
+    return nullptr;
+
+  Plan->Runs = Buffer<uint4>(Vectors);
+  Plan->Vectors = Words(Vectors);
+  Plan->InSourceTile = Buffer<uint16_t>::filled(Vectors * PerVector, 0, Work.Stream);
+  placeElements(Sources, Table, *Plan, Work);
+  return Plan;
+}
+
+void Shuffle::enqueue(uint64_t From, uint64_t To, IfChanged When, IfChanged Stale,
+                      cudaStream_t Stream) const {
+  if (ElementBytes == sizeof(uint32_t))
+    enqueuePasses<uint32_t>(*this, From, To, When, Stale, Stream);
+  else
+    enqueuePasses<uint64_t>(*this, From, To, When, Stale, Stream);
+}
+
+size_t Shuffle::bytes() const {
+  return Runs.bytes() + Vectors.bytes() + SourceStarts.bytes() + TargetStarts.bytes() +
+         InSourceTile.bytes() + InRuns.bytes();
+}
+
+} // namespace warpfit::runtime
