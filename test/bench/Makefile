@@ -4,6 +4,7 @@ ARCH ?= sm_90
 FLAGS := -O3 -arch=$(ARCH)
 WARPFIT := $(shell command -v warpfit)
 RUNTIME := $(dir $(WARPFIT))../lib/libwarpfit-runtime.a
+REWRITER := $(WARPFIT) $(wildcard $(dir $(WARPFIT))../include/warpfit/*.h)
 export WARPFIT_STRICT := 1
 
 all: $(OUT)/layouts $(OUT)/gathers $(OUT)/spmv $(OUT)/run
@@ -19,7 +20,7 @@ $(OUT)/layouts: $(addprefix $(OUT)/objects/layouts/,main.o hand.o untuned.o untu
                                                     strided.o strided.rewritten.o strided.hand.o)
 	nvcc $(FLAGS) $^ -lcublas -Xlinker=-s -o $@
 
-$(OUT)/objects/layouts/%.rewritten.o: layouts/%.cu layouts/Kernels.h $(WARPFIT)
+$(OUT)/objects/layouts/%.rewritten.o: layouts/%.cu layouts/Kernels.h $(REWRITER)
 	mkdir -p $(@D) && warpfit-nvcc $(FLAGS) -DBUILT_AS=rewritten -c $< -o $@
 
 $(OUT)/objects/layouts/%.hand.o: layouts/%.cu layouts/Kernels.h
@@ -28,5 +29,5 @@ $(OUT)/objects/layouts/%.hand.o: layouts/%.cu layouts/Kernels.h
 $(OUT)/objects/layouts/%.o: layouts/%.cu layouts/Kernels.h Timing.h Random.h
 	mkdir -p $(@D) && nvcc $(FLAGS) -c $< -o $@
 
-$(OUT)/objects/%.o: %.cu $(wildcard *.h) $(WARPFIT)
+$(OUT)/objects/%.o: %.cu $(wildcard *.h) $(REWRITER)
 	mkdir -p $(@D) && warpfit-nvcc $(FLAGS) -c $< -o $@

@@ -47,7 +47,7 @@ public:
   }
 
   void expectOwnValues() const {
-    SlotView View(Made, 0, Shape);
+    SlotView View(Made, 0, Lists);
     std::vector<uint32_t> Elements = elements();
     std::set<size_t> Jobs;
     for (size_t Thread = 0; Thread < All.size(); ++Thread) {
@@ -62,7 +62,7 @@ public:
   }
 
   void expectCoalesced() const {
-    SlotView View(Made, 0, Shape);
+    SlotView View(Made, 0, Lists);
     std::map<std::pair<size_t, unsigned>, std::set<size_t>> Segments;
     for (size_t Thread = 0; Thread < All.size(); ++Thread)
       for (unsigned Row = 0; Row < All[View.job(Thread)].size(); ++Row)

@@ -9,8 +9,6 @@ namespace {
 
 using llvm::StringRef;
 
-bool isRegister(StringRef Word) { return Word.starts_with("%"); }
-
 /// The operands that an instruction only passes on. None for one that computes.
 llvm::ArrayRef<StringRef> passedOnBy(const Operation &Step) {
   if (Step.Name == "selp")
@@ -62,7 +60,7 @@ const std::vector<Origins::Source> &Origins::sourcesOf(const Operation &User, St
     Reads.insert({&User, Word});
   for (size_t Next = 0; Next < Reads.size(); ++Next) {
     Operand Own = Reads[Next];
-    if (!isRegister(Own.second))
+    if (!Definitions.contains(Own.second))
       Setters.insert({nullptr, Own.second});
     for (const Operation *Each : settersOf(Own)) {
       if (passedOnBy(*Each).empty())

@@ -92,6 +92,11 @@ void launch(const char *Name, const char *Description, Kernel Original, Picker P
     auto Enqueue = [&](const protocol::Choice &Chosen) {
       cudaLaunchConfig_t Shape = Call.Shape;
       Shape.dynamicSmemBytes += Chosen.SharedBytes;
+      cudaLaunchAttribute Early = detail::earlyStart();
+      if (Chosen.StartsEarly && Shape.numAttrs == 0) {
+        Shape.attrs = &Early;
+        Shape.numAttrs = 1;
+      }
       auto Try = [&](auto *Sample) {
         using Variant = std::remove_pointer_t<decltype(Sample)>;
         if (Chosen.Which == detail::kindOf(Sample))

@@ -1,6 +1,7 @@
 // The variants of a kernel that follow a plan.
 #pragma once
 
+#include "overlap.h"
 #include "readers.h"
 
 extern "C++" {
@@ -18,38 +19,55 @@ __device__ __forceinline__ char *stagingArea() {
   return reinterpret_cast<char *>(WarpfitStaged);
 }
 
-/// Loads the pieces of one copy that this block reads into shared memory.
+__device__ __forceinline__ void startStaging(uint4 *To, const uint4 *From) {
+#if defined(WARPFIT_NVCC_DEVICE) && __CUDA_ARCH__ >= 800
+  asm volatile(
+      "cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(unsigned(__cvta_generic_to_shared(To))),
+      "l"(From)
+      : "memory");
+#else
+  *To = *From;
+#endif
+}
+
+__device__ __forceinline__ void finishStaging() {
+#if defined(WARPFIT_NVCC_DEVICE) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+  __syncthreads();
+}
+
+/// Brings the vectors of one copy that this block reads into shared memory.
 __device__ __forceinline__ void stage(const protocol::PlannedSite &Site) {
-  unsigned Block = flatten(blockIdx, gridDim), Begin = Site.Starts[Block];
-  unsigned Count = Site.Starts[Block + 1] - Begin;
+  const uint32_t *Picks = Site.Picks + (size_t(flatten(blockIdx, gridDim)) * Site.PickCount);
   uint4 *To = reinterpret_cast<uint4 *>(stagingArea() + Site.SharedOffset);
   const uint4 *From = static_cast<const uint4 *>(Site.Copy);
   // To unroll, nvcc would first divide by the block's size.
 #pragma unroll 1
-  for (unsigned Part = 0; Part < Site.Vectors; ++Part)
-#pragma unroll 1
-    for (unsigned At = flatten(threadIdx, blockDim); At < Count; At += 2 * threadsInBlock()) {
-      unsigned Next = At + threadsInBlock() < Count ? At + threadsInBlock() : At;
-      size_t Pick = __ldg(Site.Picks + Begin + At), NextPick = __ldg(Site.Picks + Begin + Next);
-      uint4 Piece = __ldg(From + (Pick * Site.Vectors) + Part);
-      if (Next != At)
-        To[(Next * Site.Vectors) + Part] = __ldg(From + (NextPick * Site.Vectors) + Part);
-      To[(At * Site.Vectors) + Part] = Piece;
-    }
+  for (unsigned At = flatten(threadIdx, blockDim); At < Site.PickCount;
+       At += 2 * threadsInBlock()) {
+    unsigned Next = At + threadsInBlock();
+    uint32_t Pick = __ldg(Picks + At);
+    uint32_t NextPick = Next < Site.PickCount ? __ldg(Picks + Next) : protocol::Gap;
+    if (Pick != protocol::Gap)
+      startStaging(To + At, From + Pick);
+    if (NextPick != protocol::Gap)
+      startStaging(To + Next, From + NextPick);
+  }
 }
 
-/// Each lane asks for one line of its warp's slots, so that they arrive while the job is looked up.
-template <unsigned SlotBytes>
-__device__ __forceinline__ void prefetchSlots(const protocol::PlannedSite &Site, unsigned Thread) {
+/// Each thread asks for one line of its block's slots, so that they arrive while the job is looked up.
+__device__ __forceinline__ void prefetchSlots(const protocol::PlannedSite &Site) {
 #ifdef WARPFIT_NVCC_DEVICE
-  constexpr unsigned LineBytes = 128, RowBytes = protocol::WarpLanes * SlotBytes;
-  unsigned Warp = Thread / protocol::WarpLanes, Ahead = Thread % protocol::WarpLanes * LineBytes;
-  if (Ahead / RowBytes < Site.Layout.count(Warp))
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char *>(Site.Slots) +
-                                                  size_t(Site.Layout.first(Warp)) * RowBytes +
-                                                  Ahead));
+  unsigned Ahead = flatten(threadIdx, blockDim) * 128;
+  const char *Line = static_cast<const char *>(Site.Slots) +
+                     (size_t(flatten(blockIdx, gridDim)) * Site.PrefetchBytes) + Ahead;
+  asm volatile(
+      "{ .reg .pred wanted; setp.lt.u32 wanted, %1, %2; @wanted prefetch.global.L2 [%0]; }" ::"l"(
+          Line),
+      "r"(Ahead), "r"(Site.PrefetchBytes));
 #else
-  (void)Site, (void)Thread;
+  (void)Site;
 #endif
 }
 
@@ -113,12 +131,20 @@ template <class Kernel, protocol::Variant Which> struct Planned {
     unsigned Number = detail::threadNumber();
     bool Stages = Which == protocol::Variant::Staged;
     if (Which != protocol::Variant::Copied)
-      detail::forEachSite<Kernel::Gathers>([&](unsigned Site) {
-        detail::prefetchSlots<Which == protocol::Variant::Staged ? 2 : 4>(Sites[Site], Number);
-      });
+      detail::forEachSite<Kernel::Gathers>(
+          [&](unsigned Site) { detail::prefetchSlots(Sites[Site]); });
     bool Moves = Which != protocol::Variant::Copied && State.Jobs;
     unsigned Job = Moves ? State.Jobs[Number] : 0;
-    bool IsStale = *State.IndicesChanged > State.Recorded;
+    detail::awaitEarlierKernel();
+    if (State.IsFollowed)
+      detail::admitNextKernel();
+    uint64_t Changed = *State.IndicesChanged;
+    // Staging does no harm to a launch that turns out not to use it, so it need not wait for these.
+    if (Stages) {
+      detail::forEachSite<Kernel::Gathers>([&](unsigned Site) { detail::stage(Sites[Site]); });
+      detail::finishStaging();
+    }
+    bool IsStale = Changed > State.Recorded;
     uint3 Thread = threadIdx, Block = blockIdx;
     if (Moves && !IsStale) {
       Thread = detail::unflatten(Job & ((1U << State.ThreadBits) - 1), blockDim);
@@ -129,13 +155,6 @@ template <class Kernel, protocol::Variant Which> struct Planned {
       return Work(Reader, Thread, Block);
     }
 
-    if (Stages) {
-#pragma unroll
-      for (unsigned Site = 0; Site < Kernel::Gathers; ++Site)
-        if (Sites[Site].Starts)
-          detail::stage(Sites[Site]);
-      __syncthreads();
-    }
     detail::PlannedReader<Kernel, Which> Reader(Sites, Stages ? detail::stagingArea() : nullptr);
     Work(Reader, Thread, Block);
   }

@@ -66,12 +66,14 @@ struct PlannedSite {
   const void *Slots;
   Rows Layout;
 
-  /// Block b stages items `Starts[b]` to `Starts[b + 1]` of `Picks`. Each names a piece of the copy,
-  /// of so many 16-byte `Vectors`. Of the sites that share a copy, only the first has these.
-  const uint32_t *Starts;
+  /// The bytes of each block's slots, where it pays to fetch them early. Otherwise 0.
+  unsigned PrefetchBytes;
+
+  /// Each block has `PickCount` picks, which are gaps or name a 16-byte vector of the copy to stage.
+  /// Of the sites that share a copy, only the first has any.
+  unsigned PickCount;
   const uint32_t *Picks;
   unsigned SharedOffset;
-  unsigned Vectors;
 };
 
 struct PlanState {
@@ -84,6 +86,8 @@ struct PlanState {
   const uint8_t *Unserved;
   unsigned ThreadsPerMark;
   unsigned ThreadBits;
+  /// Whether the next kernel in the stream is the runtime's own.
+  bool IsFollowed;
 };
 
 /// The element that lies n bytes after `Begin` has a copy at `Copy + n * Spread`, if n < `Bytes`.
@@ -105,6 +109,8 @@ struct Choice {
   const void *State;
   const void *Sites;
   size_t SharedBytes;
+  /// As overlap.h explains.
+  bool StartsEarly;
 };
 
 struct Argument {

@@ -112,8 +112,8 @@ Digest::Digest(uint64_t Bytes, cudaStream_t Stream) : Bytes(Bytes), Hashes(worke
 }
 
 void Digest::update(uint64_t Address, ChangeFlag Flag, uint64_t Now, IfChanged Stale,
-                    cudaStream_t Stream) const {
-  forEach(Stream, workersFor(Bytes),
+                    Queue Into) const {
+  forEach(Into, workersFor(Bytes),
           Hasher{keys(), {Address, Address + Bytes}, Hashes.data(), Flag, Now, Stale});
 }
 

@@ -22,8 +22,7 @@ public:
   /// Hashes the range that starts at `Address`. If it differs from the last time, `Flag` gets the
   /// value `Now`. Hashes of ranges that start at different addresses do not compare.
   /// Once the plan is `Stale`, this does nothing.
-  void update(uint64_t Address, ChangeFlag Flag, uint64_t Now, IfChanged Stale,
-              cudaStream_t Stream) const;
+  void update(uint64_t Address, ChangeFlag Flag, uint64_t Now, IfChanged Stale, Queue Into) const;
 
 private:
   uint64_t Bytes;

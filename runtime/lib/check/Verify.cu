@@ -42,7 +42,7 @@ std::optional<Difference> compare(const Plan &Made, const Reads &Recorded, const
       ListView Names = Recorded.Sites[Site].view(Shape);
       compareElements(Names, Actual.Sites[Site].view(Shape), Shape.Threads, First.data(), Work);
       if (!Of.isDeferrable())
-        compareValues(SlotView(Made, Site, Shape), Made.Copies[*Part].Values.data(), Names, Of,
+        compareValues(SlotView(Made, Site, Recorded), Made.Copies[*Part].Values.data(), Names, Of,
                       Launch, First.data(), Work);
       if (uint32_t Thread = First.read(0, Work.Stream); Thread != Gap)
         return Difference{Site, Thread};

@@ -35,7 +35,7 @@ void Watcher::advance() {
   }
 }
 
-void Watcher::check(unsigned Number, const Array &Of, const Request &Launch) {
+void Watcher::check(unsigned Number, const Array &Of, const Request &Launch, Queue Into) {
   Watched &Own = Arrays.at(Number);
   Extent Range = Of.in(Launch);
   bool IsIndex = Of.Does == Role::Index, IsSuspect = !Own.IsStable || !Own.IsTrusted;
@@ -44,8 +44,7 @@ void Watcher::check(unsigned Number, const Array &Of, const Request &Launch) {
   Own.Range = Range;
   Own.IsTrusted = true;
   if (size_t Flag = IsIndex ? 0 : Number + 1; IsSuspect && Own.Hashes)
-    Own.Hashes->update(Range.Begin, {Device.data() + Flag, &Host[Flag]}, Now, Stale,
-                       Launch->Stream);
+    Own.Hashes->update(Range.Begin, {Device.data() + Flag, &Host[Flag]}, Now, Stale, Into);
 }
 
 std::optional<IfChanged> Watcher::valuesAfter(unsigned Number, uint64_t Since) const {

@@ -21,7 +21,7 @@ public:
   void advance();
   uint64_t now() const { return Now; }
   /// Enqueues this launch's check of an array that was prepared.
-  void check(unsigned Number, const Array &Of, const Request &Launch);
+  void check(unsigned Number, const Array &Of, const Request &Launch, Queue Into);
 
   /// From this launch on, other indices make every plan stale.
   void pinIndices() { Stale = {Device.data(), Now}; }

@@ -24,6 +24,12 @@ void *driverFunction(const char *Name) {
   return Found;
 }
 
+bool canStartEarly(const void *Kernel) {
+  cudaFuncAttributes Own{};
+  check(cudaFuncGetAttributes(&Own, Kernel));
+  return Own.ptxVersion >= 90;
+}
+
 int deviceAttribute(cudaDeviceAttr Which) {
   int Device = 0, Value = 0;
   check(cudaGetDevice(&Device));

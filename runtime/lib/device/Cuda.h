@@ -25,6 +25,19 @@ void check(CUresult Status);
 
 void *driverFunction(const char *Name);
 
+/// Where the runtime's own kernels go.
+struct Queue {
+  Queue(cudaStream_t Stream, bool StartsEarly = false) : Stream(Stream), StartsEarly(StartsEarly) {}
+  Queue(std::nullptr_t) {}
+
+  cudaStream_t Stream = nullptr;
+  /// As warpfit/overlap.h explains.
+  bool StartsEarly = false;
+};
+
+/// Whether a kernel was compiled with what an early start needs.
+bool canStartEarly(const void *Kernel);
+
 /// Of the current device.
 int deviceAttribute(cudaDeviceAttr Which);
 

@@ -4,7 +4,7 @@
 #include "Cuda.h"
 #include "Modules.h"
 
-#include "warpfit/inline.h"
+#include "warpfit/overlap.h"
 
 #define WARPFIT_LAMBDA [=] __host__ __device__
 
@@ -19,19 +19,29 @@ __attribute__((init_priority(1000))) static const OwnModule
 constexpr unsigned LoopThreads = 256;
 
 template <class Functor> static __global__ void runLoop(size_t Count, const Functor Work) {
+  detail::awaitEarlierKernel();
+  detail::admitNextKernel();
   if (size_t At = (size_t(blockIdx.x) * LoopThreads) + threadIdx.x; At < Count)
     Work(At);
+}
+
+template <class... Values>
+void launchOwn(void (*Kernel)(Values...), size_t Blocks, unsigned Threads, size_t SharedBytes,
+               Queue Into, const Values &...Given) {
+  cudaLaunchAttribute Early = detail::earlyStart();
+  cudaLaunchConfig_t Shape{unsigned(Blocks), Threads, SharedBytes,
+                           Into.Stream,      &Early,  Into.StartsEarly ? 1U : 0U};
+  if (Blocks != 0)
+    check(cudaLaunchKernelEx(&Shape, Kernel, Given...));
 }
 #endif
 
 /// Enqueues `Work(0)` to `Work(Count - 1)`, and does not wait for them.
 template <class Functor>
-void forEach([[maybe_unused]] cudaStream_t Stream, size_t Count, const Functor &Work) {
+void forEach([[maybe_unused]] Queue Into, size_t Count, const Functor &Work) {
 #ifdef __CUDACC__
-  cudaLaunchConfig_t Shape{unsigned((Count + LoopThreads - 1) / LoopThreads), LoopThreads, 0,
-                           Stream};
-  if (Count != 0)
-    check(cudaLaunchKernelEx(&Shape, runLoop<Functor>, Count, Work));
+  launchOwn(runLoop<Functor>, (Count + LoopThreads - 1) / LoopThreads, LoopThreads, 0, Into, Count,
+            Work);
 #else
   for (size_t At = 0; At < Count; ++At)
     Work(At);

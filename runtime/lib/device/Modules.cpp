@@ -42,6 +42,10 @@ void loadOwnKernels() {
         check(WARPFIT_DRIVER(cuFuncLoad)(Function));
 }
 
+bool ownKernelsCanStartEarly() {
+  return OwnModule::First && canStartEarly(OwnModule::First->Kernel);
+}
+
 void load(const void *Kernel) {
   cudaFuncAttributes Unused{};
   check(cudaFuncGetAttributes(&Unused, Kernel));

@@ -16,6 +16,7 @@ struct OwnModule {
 /// Loads all of the runtime's kernels into the current context. This blocks until the
 /// device has done all earlier work.
 void loadOwnKernels();
+bool ownKernelsCanStartEarly();
 void load(const void *Kernel);
 
 /// Whether loading adds no wait to a launch of this kernel: it would load the kernel itself, or

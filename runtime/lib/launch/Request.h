@@ -35,6 +35,7 @@ public:
   std::string placing() const;
 
   bool has(Variant Which) const { return function(Which) != nullptr; }
+  bool canStartEarly(Variant Which) const { return runtime::canStartEarly(function(Which)); }
   /// Gives a variant the original's attributes, and returns the shared memory that a block of it
   /// can still have. Throws if it cannot take this launch.
   size_t prepare(Variant Which) const;

@@ -26,13 +26,17 @@ struct Task {
   /// Its workers among those of the launch.
   unsigned FirstWorker, Workers;
 
-  template <class Word> WARPFIT_INLINE void moveBatch(unsigned First, unsigned Part) const {
+  template <class Word>
+  WARPFIT_INLINE void moveBatch(unsigned First, unsigned Part, IfChanged Stale) const {
     uint32_t Names[Batch];
     Word Values[Batch] = {};
     for (unsigned Each = 0; Each < Batch; ++Each) {
       unsigned At = First + (Each * protocol::WarpLanes);
       Names[Each] = At < Count ? Sources[At] : Gap;
     }
+    // The list is the plan's own, so its loads need not wait for the verdict.
+    if (Stale.surelyHolds())
+      return;
     for (unsigned Each = 0; Each < Batch; ++Each)
       if (Names[Each] != Gap)
         Values[Each] =
@@ -54,13 +58,13 @@ template <class Word> struct Mover {
     while (Number >= Tasks[Own].FirstWorker + Tasks[Own].Workers)
       ++Own;
     const Task &Job = Tasks[Own];
-    if (!Job.When.mayHold() || Stale.surelyHolds())
+    if (!Job.When.mayHold())
       return;
     unsigned Worker = unsigned(Number) - Job.FirstWorker;
     size_t First = (Worker / protocol::WarpLanes * TileItems) + (Worker % protocol::WarpLanes);
     for (; First < Job.Count; First += size_t(Job.Workers) * Batch)
       for (unsigned Part = 0; Part < Job.ElementBytes; Part += sizeof(Word))
-        Job.moveBatch<Word>(First, Part);
+        Job.moveBatch<Word>(First, Part, Stale);
   }
 };
 
@@ -69,13 +73,12 @@ unsigned wordBytes(unsigned Alignment) {
   return Alignment < sizeof(uint32_t) ? 1 : std::min<unsigned>(Alignment, sizeof(uint4));
 }
 
-template <class Word>
-void enqueueWords(const std::vector<Move> &All, IfChanged Stale, cudaStream_t Stream) {
+template <class Word> void enqueueWords(const std::vector<Move> &All, IfChanged Stale, Queue Into) {
   Mover<Word> Launch{{}, Stale};
   unsigned Taken = 0, Workers = 0;
   auto Flush = [&] {
     Taken = 0;
-    forEach(Stream, std::exchange(Workers, 0), Launch);
+    forEach(Into, std::exchange(Workers, 0), Launch);
   };
   for (const Move &Each : All) {
     const MoveList &List = *Each.List;
@@ -104,14 +107,14 @@ void enqueueWords(const std::vector<Move> &All, IfChanged Stale, cudaStream_t St
 
 } // namespace
 
-void enqueue(const std::vector<Move> &All, IfChanged Stale, cudaStream_t Stream) {
-  enqueueWords<uint4>(All, Stale, Stream);
-  enqueueWords<uint64_t>(All, Stale, Stream);
-  enqueueWords<uint32_t>(All, Stale, Stream);
-  enqueueWords<uint8_t>(All, Stale, Stream);
+void enqueue(const std::vector<Move> &All, IfChanged Stale, Queue Into) {
+  enqueueWords<uint4>(All, Stale, Into);
+  enqueueWords<uint64_t>(All, Stale, Into);
+  enqueueWords<uint32_t>(All, Stale, Into);
+  enqueueWords<uint8_t>(All, Stale, Into);
   for (const Move &Each : All)
     if (Each.List->Streamed)
-      Each.List->Streamed->enqueue(Each.From, Each.To, Each.When, Stale, Stream);
+      Each.List->Streamed->enqueue(Each.From, Each.To, Each.When, Stale, Into);
 }
 
 } // namespace warpfit::runtime

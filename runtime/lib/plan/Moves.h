@@ -13,7 +13,7 @@ struct MoveList {
   Words Sources;
   Words Targets;
   /// Takes the place of the lists where it is faster.
-  std::shared_ptr<const Shuffle> Streamed;
+  std::shared_ptr<Shuffle> Streamed;
 };
 
 /// One use of such a list.
@@ -29,6 +29,6 @@ struct Move {
 };
 
 /// They share launches, so none may read what another writes. The device skips all if `Stale` holds.
-void enqueue(const std::vector<Move> &All, IfChanged Stale, cudaStream_t Stream);
+void enqueue(const std::vector<Move> &All, IfChanged Stale, Queue Into);
 
 } // namespace warpfit::runtime

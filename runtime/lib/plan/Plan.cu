@@ -7,8 +7,8 @@
 
 namespace warpfit::runtime {
 
-/// Staging reads whole vectors, which have at most so many elements.
-constexpr size_t MaxPerPick = sizeof(uint4);
+/// Staging reads pieces of whole vectors, which have at most so many elements.
+constexpr size_t MaxPerPiece = sizeof(uint4);
 
 static uint64_t addressOf(const Buffer<char> &Values) {
   return reinterpret_cast<uint64_t>(Values.data());
@@ -16,7 +16,7 @@ static uint64_t addressOf(const Buffer<char> &Values) {
 
 Copy::Copy(const Reads &Recorded, unsigned Source, Words Elements)
     : Source(Source), Elements{std::move(Elements)},
-      Values((this->Elements.Sources.size() + MaxPerPick - 1) / MaxPerPick * MaxPerPick *
+      Values((this->Elements.Sources.size() + MaxPerPiece - 1) / MaxPerPiece * MaxPerPiece *
              Recorded.Arrays[Source].ElementBytes) {}
 
 Move Copy::refresh(const Array &Of, uint64_t Begin, IfChanged When) const {
@@ -40,13 +40,8 @@ void Plan::addTwins(const Reads &Lists) {
     for (size_t Each = 0; Each < Own.size(); ++Each) {
       SitePlan &Site = Sites[Own[Each]] = Sites[Lists.Arrays[Earlier].Sites[Each]];
       auto [Known, IsNew] = Parts.try_emplace(Site.Part.value_or(0), Copies.size());
-      if (IsNew) {
-        const Copy &Model = Copies[Known->first];
-        Copy Added(Lists, Twin, Model.Elements.Sources);
-        std::tie(Added.Starts, Added.Picks, Added.PerPick) =
-            std::tie(Model.Starts, Model.Picks, Model.PerPick);
-        add(std::move(Added));
-      }
+      if (IsNew)
+        add({Lists, Twin, Copies[Known->first].Elements.Sources});
       Site.Part = Known->second;
     }
   }
@@ -88,6 +83,14 @@ void Plan::streamMoves(const Reads &Lists, const std::vector<bool> &Refreshed, W
     Stream(Each.In, Of, Of.names());
     Stream(Each.Out, Of, Each.Values.size() / Of.ElementBytes);
   }
+
+  size_t Vectors = 0;
+  for (const auto &[Key, Each] : Made)
+    Vectors = std::max(Vectors, Each.Streamed ? Each.Streamed->Vectors.size() : 0);
+  Buffer<uint4> Runs(Vectors);
+  for (const auto &[Key, Each] : Made)
+    if (Each.Streamed)
+      Each.Streamed->Runs = Runs;
 }
 
 size_t Plan::bytes() const {
@@ -98,12 +101,14 @@ size_t Plan::bytes() const {
   };
   auto AddMoves = [&](const MoveList &List) {
     Add(List.Sources, List.Targets);
-    Total +=
-        List.Streamed && Counted.insert(List.Streamed.get()).second ? List.Streamed->bytes() : 0;
+    if (!List.Streamed || !Counted.insert(List.Streamed.get()).second)
+      return;
+    Add(List.Streamed->Runs);
+    Total += List.Streamed->bytes();
   };
   Add(Order, Jobs, Unserved);
   for (const Copy &Each : Copies) {
-    Add(Each.Values, Each.Starts, Each.Picks);
+    Add(Each.Values, Each.Picks);
     AddMoves(Each.Elements);
   }
   for (const Deferred &Each : Outputs) {
@@ -118,14 +123,14 @@ size_t Plan::bytes() const {
   return Total;
 }
 
-SlotView::SlotView(const Plan &Made, unsigned Site, const Geometry &Shape)
-    : Slots(Made.Sites[Site].Slots.view(Shape)), Narrow(Made.Sites[Site].NarrowSlots.data()),
+SlotView::SlotView(const Plan &Made, unsigned Site, const Reads &Lists)
+    : Slots(Made.Sites[Site].Slots.view(Lists.Shape)), Narrow(Made.Sites[Site].NarrowSlots.data()),
       Order(Made.Order.data()), Unserved(Made.Unserved.data()), ThreadsPerMark(Made.ThreadsPerMark),
-      BlockThreads(Shape.BlockThreads) {
+      BlockThreads(Lists.Shape.BlockThreads) {
   const Copy &Source = Made.Copies[Made.Sites[Site].Part.value_or(0)];
-  Starts = Source.Starts.data();
   Picks = Source.Picks.data();
-  PerPick = Source.PerPick;
+  PickCount = Source.PickCount;
+  ElementBytes = Lists.Arrays[Source.Source].ElementBytes;
 }
 
 } // namespace warpfit::runtime

@@ -27,10 +27,9 @@ struct Copy {
   /// The launch that last filled it, counted as `Watcher` counts. 0 before the first.
   uint64_t FilledAt = 0;
 
-  /// In a plan that stages: as in `protocol::PlannedSite`. A pick stands for `PerPick` elements.
-  Words Starts;
+  /// In a plan that stages: as in `protocol::PlannedSite`.
   Words Picks;
-  unsigned PerPick = 1;
+  unsigned PickCount = 0;
   unsigned SharedOffset = 0;
 };
 
@@ -70,6 +69,8 @@ struct Plan {
   Buffer<uint8_t> Unserved;
   unsigned ThreadsPerMark = 1;
   size_t SharedBytes = 0;
+  /// Whether its kernel was compiled with what an early start needs.
+  bool CanStartEarly = false;
 
   /// Returns its position.
   unsigned add(Copy Added) {
@@ -89,7 +90,7 @@ struct Plan {
 
 /// Follows a read to its place in the copy, as the kernel's reader does.
 struct SlotView {
-  SlotView(const Plan &Made, unsigned Site, const Geometry &Shape);
+  SlotView(const Plan &Made, unsigned Site, const Reads &Lists);
 
   WARPFIT_INLINE bool isServed(size_t Thread) const {
     return !Unserved || Unserved[Thread / ThreadsPerMark] == 0;
@@ -97,18 +98,18 @@ struct SlotView {
   WARPFIT_INLINE size_t job(size_t Thread) const { return Order ? Order[Thread] : Thread; }
   WARPFIT_INLINE size_t slot(size_t Thread, unsigned Row) const {
     size_t Position = Slots.position(Thread, Row);
-    if (Narrow)
-      return (size_t(Picks[Starts[Thread / BlockThreads] + (Narrow[Position] / PerPick)]) *
-              PerPick) +
-             (Narrow[Position] % PerPick);
-    return Slots.Items ? Slots.Items[Position] : Position;
+    if (!Narrow)
+      return Slots.Items ? Slots.Items[Position] : Position;
+    size_t Byte = size_t(Narrow[Position]) * ElementBytes;
+    size_t Pick = Picks[(Thread / BlockThreads * PickCount) + (Byte / sizeof(uint4))];
+    return ((Pick * sizeof(uint4)) + (Byte % sizeof(uint4))) / ElementBytes;
   }
 
   ListView Slots;
   const uint16_t *Narrow;
-  const uint32_t *Order, *Starts, *Picks;
+  const uint32_t *Order, *Picks;
   const uint8_t *Unserved;
-  unsigned ThreadsPerMark, BlockThreads, PerPick;
+  unsigned ThreadsPerMark, BlockThreads, PickCount, ElementBytes;
 };
 
 } // namespace warpfit::runtime

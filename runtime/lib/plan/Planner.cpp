@@ -1,6 +1,7 @@
 #include "Planner.h"
 
 #include "check/Verify.h"
+#include "device/Modules.h"
 #include "launch/Settings.h"
 
 #include <cstdio>
@@ -9,8 +10,10 @@
 namespace warpfit::runtime {
 namespace {
 
-std::vector<protocol::PlannedSite> sitesOf(const Plan &Made, const std::vector<Array> &Arrays) {
+std::vector<protocol::PlannedSite> sitesOf(const Plan &Made, const std::vector<Array> &Arrays,
+                                           unsigned BlockThreads) {
   std::vector<protocol::PlannedSite> Sites(Made.Sites.size());
+  std::set<const void *> Prefetched;
   for (const Array &Of : Arrays)
     for (unsigned Site : Of.Sites) {
       const SitePlan &Own = Made.Sites[Site];
@@ -26,10 +29,13 @@ std::vector<protocol::PlannedSite> sitesOf(const Plan &Made, const std::vector<A
       Seen.Copy = Source.Values.data();
       Seen.Slots = Own.NarrowSlots.empty() ? static_cast<void *>(Own.Slots.Items.data())
                                            : Own.NarrowSlots.data();
-      Seen.Starts = Site == Of.Sites.front() ? Source.Starts.data() : nullptr;
+      size_t SlotBytes = Own.NarrowSlots.empty() ? sizeof(uint32_t) : sizeof(uint16_t);
+      if (Seen.Slots && Own.Slots.Starts.empty() && Prefetched.insert(Seen.Slots).second)
+        Seen.PrefetchBytes =
+            std::min<size_t>(SlotBytes * Own.Slots.PerWarp * BlockThreads, UINT32_MAX);
+      Seen.PickCount = Site == Of.Sites.front() ? Source.PickCount : 0;
       Seen.Picks = Source.Picks.data();
       Seen.SharedOffset = Source.SharedOffset;
-      Seen.Vectors = size_t(Source.PerPick) * Of.ElementBytes / sizeof(uint4);
     }
   return Sites;
 }
@@ -37,7 +43,8 @@ std::vector<protocol::PlannedSite> sitesOf(const Plan &Made, const std::vector<A
 } // namespace
 
 Planner::Planner(const SavedRequest &Like, Changing Values, Background &Own)
-    : Work(Own.stream()), Values(std::move(Values)), Watching(Own), Records(*Like, Work) {}
+    : Work(Own.stream()), StartsEarly(ownKernelsCanStartEarly()), Values(std::move(Values)),
+      Watching(Own), Records(*Like, Work) {}
 
 void Planner::survey(Request &Launch) {
   Latest = std::make_unique<SavedRequest>(Launch);
@@ -78,7 +85,7 @@ void Planner::checkArrays(const std::vector<bool> &Used, const Request &Launch) 
     for (unsigned Number = 0; Number < Used.size(); ++Number)
       if (const Array &Each = arrays()[Number];
           Used[Number] && !Each.isDeferrable() && (Each.Does == Role::Index) == Indices)
-        Watching.check(Number, Each, Launch);
+        Watching.check(Number, Each, Launch, {Launch->Stream, StartsEarly});
 }
 
 void Planner::watch(Request &Launch) {
@@ -131,6 +138,7 @@ Plan Planner::build(const Strategy &Chosen, const Words &Order) {
     return makePlan(Chosen, Records.outline(), {}, Work);
   Lists.Shape.SharedBytes = (*Latest)->prepare(Chosen.Kernel);
   Plan Made = makePlan(Chosen, Lists, Order, Work);
+  Made.CanStartEarly = (*Latest)->canStartEarly(Chosen.Kernel);
   Made.numberJobs(Lists.Shape, Work);
   std::vector<bool> Refreshed;
   for (const Array &Each : Lists.Arrays)
@@ -170,19 +178,25 @@ void Planner::serve(Plan &Made, Variant Which, Request &Launch) {
       Before.push_back(Each.refresh(Of, Of.in(Launch).Begin, *When));
     Each.FilledAt = Watching.now();
   }
+  bool Refreshes = !Before.empty();
   for (const Deferred &Each : Made.Outputs) {
     const Array &Of = arrays()[Each.Target];
     Before.push_back(Each.fill(Of, Of.in(Launch).Begin));
     After.push_back(Each.writeBack(Of, Of.in(Launch).Begin));
   }
-  enqueue(Before, Stale, Launch->Stream);
+  Queue Into(Launch->Stream, StartsEarly);
+  enqueue(Before, Stale, Into);
   if (settings().Verifies)
     return verify(Made, Launch);
 
   protocol::PlanState State{Stale.Changed,        Stale.Since,         Made.Jobs.data(),
-                            Made.Unserved.data(), Made.ThreadsPerMark, Made.ThreadBits};
-  Launch.enqueue({Which, &State, sitesOf(Made, arrays()).data(), Made.SharedBytes});
-  enqueue(After, Stale, Launch->Stream);
+                            Made.Unserved.data(), Made.ThreadsPerMark, Made.ThreadBits,
+                            !After.empty()};
+  // nvcc may move the kernel's own read-only loads before its wait. A refresh has then waited for their data.
+  bool IsEarly = Made.CanStartEarly && Refreshes;
+  Launch.enqueue({Which, &State, sitesOf(Made, arrays(), Launch.blockThreads()).data(),
+                  Made.SharedBytes, IsEarly});
+  enqueue(After, Stale, Into);
 }
 
 void Planner::verify(const Plan &Made, Request &Launch) {

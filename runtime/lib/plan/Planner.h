@@ -60,6 +60,7 @@ private:
   void verify(const Plan &Made, Request &Launch);
 
   Workspace Work;
+  bool StartsEarly;
   Changing Values;
   Watcher Watching;
   Recorder Records;

@@ -112,12 +112,14 @@ constexpr unsigned TileThreads = 1024;
 
 template <class Word> __global__ __launch_bounds__(TileThreads, 2) void runPass(Pass<Word> Work) {
   extern __shared__ uint4 Tile[];
-  if (!Work.isWanted())
-    return;
   constexpr unsigned PerLine = 128 / sizeof(*Work.Picks);
   for (unsigned At = Work.start(Work.To, blockIdx.x) + (threadIdx.x * PerLine);
        At < Work.start(Work.To, blockIdx.x + 1); At += TileThreads * PerLine)
     asm volatile("prefetch.global.L2 [%0];" ::"l"(Work.Picks + At));
+  detail::awaitEarlierKernel();
+  detail::admitNextKernel();
+  if (!Work.isWanted())
+    return;
   Work.template load<TileThreads>(blockIdx.x, threadIdx.x,
                                   reinterpret_cast<typename Pass<Word>::Vector *>(Tile));
   __syncthreads();
@@ -125,9 +127,8 @@ template <class Word> __global__ __launch_bounds__(TileThreads, 2) void runPass(
 }
 
 template <class Word>
-void enqueuePass(const Pass<Word> &Work, unsigned Tiles, size_t SharedBytes, cudaStream_t Stream) {
-  cudaLaunchConfig_t Shape{Tiles, TileThreads, SharedBytes, Stream};
-  check(cudaLaunchKernelEx(&Shape, runPass<Word>, Work));
+void enqueuePass(const Pass<Word> &Work, unsigned Tiles, size_t SharedBytes, Queue Into) {
+  launchOwn(runPass<Word>, Tiles, TileThreads, SharedBytes, Into, Work);
 }
 
 /// Returns whether the device has so much shared memory for a block.
@@ -139,8 +140,7 @@ bool allowSharedBytes(size_t Bytes) {
 }
 #else
 template <class Word>
-void enqueuePass(const Pass<Word> &Work, unsigned Tiles, size_t SharedBytes,
-                 cudaStream_t /*Stream*/) {
+void enqueuePass(const Pass<Word> &Work, unsigned Tiles, size_t SharedBytes, Queue /*Into*/) {
   std::vector<typename Pass<Word>::Vector> Shared(SharedBytes / sizeof(uint4));
   for (unsigned Tile = 0; Tile < Tiles && Work.isWanted(); ++Tile) {
     Work.template load<1>(Tile, 0, Shared.data());
@@ -153,10 +153,10 @@ bool allowSharedBytes(size_t /*Bytes*/) { return true; }
 
 template <class Word>
 void enqueuePasses(const Shuffle &Plan, uint64_t From, uint64_t To, IfChanged When, IfChanged Stale,
-                   cudaStream_t Stream) {
+                   Queue Into) {
   using Positions = typename Pass<Word>::Positions;
   auto Runs = reinterpret_cast<uint64_t>(Plan.Runs.data());
-  size_t InRuns = Plan.Runs.size() * Pass<Word>::PerVector;
+  size_t InRuns = Plan.Vectors.size() * Pass<Word>::PerVector;
   unsigned TileVectors = Plan.TileBytes / sizeof(uint4);
   enqueuePass<Word>({{From, Plan.SourceElements},
                      {Runs, InRuns, Plan.SourceStarts.data()},
@@ -164,14 +164,14 @@ void enqueuePasses(const Shuffle &Plan, uint64_t From, uint64_t To, IfChanged Wh
                      TileVectors,
                      When,
                      Stale},
-                    Plan.SourceStarts.size() - 1, Plan.TileBytes, Stream);
+                    Plan.SourceStarts.size() - 1, Plan.TileBytes, Into);
   enqueuePass<Word>({{Runs, InRuns, Plan.TargetStarts.data(), Plan.Vectors.data()},
                      {To, Plan.TargetElements},
                      reinterpret_cast<const Positions *>(Plan.InRuns.data()),
                      TileVectors,
                      When,
                      Stale},
-                    Plan.TargetStarts.size() - 1, Plan.RunBytes, Stream);
+                    Plan.TargetStarts.size() - 1, Plan.RunBytes, Into);
 }
 
 /// The runs between all pairs of tiles, as the device sees them.
@@ -240,9 +240,9 @@ void placeElements(const Words &Sources, const Pairs &Table, const Shuffle &Plan
 
 } // namespace
 
-std::shared_ptr<const Shuffle> Shuffle::of(const Words &Sources, size_t SourceElements,
-                                           unsigned ElementBytes, const Geometry &Shape,
-                                           Workspace &Work) {
+std::shared_ptr<Shuffle> Shuffle::of(const Words &Sources, size_t SourceElements,
+                                     unsigned ElementBytes, const Geometry &Shape,
+                                     Workspace &Work) {
   if (ElementBytes != sizeof(uint32_t) && ElementBytes != sizeof(uint64_t))
     return nullptr;
   size_t Count = Sources.size();
@@ -276,7 +276,6 @@ std::shared_ptr<const Shuffle> Shuffle::of(const Words &Sources, size_t SourceEl
       !allowSharedBytes(std::max(Plan->RunBytes, Plan->TileBytes)))
     return nullptr;
 
-  Plan->Runs = Buffer<uint4>(Vectors);
   Plan->Vectors = Words(Vectors);
   Plan->InSourceTile = Buffer<uint16_t>::filled(Vectors * PerVector, 0, Work.Stream);
   placeElements(Sources, Table, *Plan, Work);
@@ -284,16 +283,16 @@ std::shared_ptr<const Shuffle> Shuffle::of(const Words &Sources, size_t SourceEl
 }
 
 void Shuffle::enqueue(uint64_t From, uint64_t To, IfChanged When, IfChanged Stale,
-                      cudaStream_t Stream) const {
+                      Queue Into) const {
   if (ElementBytes == sizeof(uint32_t))
-    enqueuePasses<uint32_t>(*this, From, To, When, Stale, Stream);
+    enqueuePasses<uint32_t>(*this, From, To, When, Stale, Into);
   else
-    enqueuePasses<uint64_t>(*this, From, To, When, Stale, Stream);
+    enqueuePasses<uint64_t>(*this, From, To, When, Stale, Into);
 }
 
 size_t Shuffle::bytes() const {
-  return Runs.bytes() + Vectors.bytes() + SourceStarts.bytes() + TargetStarts.bytes() +
-         InSourceTile.bytes() + InRuns.bytes();
+  return Vectors.bytes() + SourceStarts.bytes() + TargetStarts.bytes() + InSourceTile.bytes() +
+         InRuns.bytes();
 }
 
 } // namespace warpfit::runtime

@@ -12,12 +12,11 @@ namespace warpfit::runtime {
 
 struct Shuffle {
   /// Null where a plain gather is as fast, or the budget or the device has no room.
-  static std::shared_ptr<const Shuffle> of(const Words &Sources, size_t SourceElements,
-                                           unsigned ElementBytes, const Geometry &Shape,
-                                           Workspace &Work);
+  static std::shared_ptr<Shuffle> of(const Words &Sources, size_t SourceElements,
+                                     unsigned ElementBytes, const Geometry &Shape, Workspace &Work);
 
-  void enqueue(uint64_t From, uint64_t To, IfChanged When, IfChanged Stale,
-               cudaStream_t Stream) const;
+  void enqueue(uint64_t From, uint64_t To, IfChanged When, IfChanged Stale, Queue Into) const;
+  /// Without the runs.
   size_t bytes() const;
 
   size_t SourceElements = 0;
@@ -27,7 +26,7 @@ struct Shuffle {
   /// What the second pass holds of one tile, at most.
   unsigned RunBytes = 0;
 
-  /// The runs, by source tile.
+  /// The runs, by source tile. The caller makes room for as many as `Vectors` names, which the shuffles of one stream can share.
   Buffer<uint4> Runs;
   /// The vectors of `Runs`, by target tile.
   Words Vectors;

@@ -71,7 +71,7 @@ uint64_t transactions(const Reads &Recorded, const Plan &Made, Workspace &Work) 
     for (unsigned Site : Of.Does == Role::Gather ? Of.Sites : std::vector<unsigned>()) {
       const SitePlan &Own = Made.Sites[Site];
       const Copy &Source = Made.Copies[Own.Part.value_or(0)];
-      unsigned Bytes = Source.PerPick * Of.ElementBytes;
+      unsigned Bytes = Source.Picks.empty() ? Of.ElementBytes : sizeof(uint4);
       if (Source.Picks.empty() && Own.Slots.Items.empty())
         Total += contiguous(Own.Slots.Positions, Bytes, Recorded.Shape);
       else if (Source.Picks.empty() || Site == Of.Sites.front())

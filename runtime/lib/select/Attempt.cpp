@@ -29,6 +29,7 @@ constexpr double StaleTime = 20;
 /// So many launches may always be served before the device has confirmed that the plan still holds.
 constexpr uint64_t MinCredit = 16;
 constexpr uint64_t MaxRetimingInterval = 64;
+constexpr size_t RetimingsKept = 4;
 constexpr uint64_t Forever = uint64_t(1) << 62;
 /// A forced plan is meant for tests, whose first launches can be far apart.
 constexpr std::chrono::seconds ForcedPatience(10);
@@ -312,9 +313,11 @@ double Attempt::serveRound(uint64_t MaxLaunches) {
 
 void Attempt::serve() {
   Own.trim();
-  for (double Before = LatestTime;;) {
-    double Time = serveRound(isTimed() ? MaxRetimingInterval : Forever);
-    LatestTime = std::min(Time, std::exchange(Before, Time));
+  // A timing also holds any pause of the host between a plan's launches.
+  std::vector<double> Recent(RetimingsKept, LatestTime);
+  for (size_t Round = 0;; ++Round) {
+    Recent[Round % Recent.size()] = serveRound(isTimed() ? MaxRetimingInterval : Forever);
+    LatestTime = *std::min_element(Recent.begin(), Recent.end());
     if (LatestTime > MaxTimeRatio * Costs.OriginalTime)
       throw std::runtime_error("the plan now takes " + microseconds(LatestTime));
   }

@@ -80,8 +80,16 @@ void insertAll(const Sets &Table, const List &Slots, const Geometry &Shape, uint
       });
 }
 
-void listPicks(const Sets &Table, const Words &Before, Copy &Source, size_t Blocks,
-               Workspace &Work) {
+/// Block b stages items `Starts[b]` to `Starts[b + 1]` of the list.
+struct Pieces {
+  Words Starts, List;
+  unsigned Elements = 1;
+  /// How many a block has room for.
+  unsigned Room = 0;
+};
+
+void listPieces(const Sets &Table, const Words &Before, Pieces &Source, size_t Blocks,
+                Workspace &Work) {
   size_t Chunks = Before.size() - 1;
   forEach(
       Work.Stream, Chunks, WARPFIT_LAMBDA(size_t Chunk) {
@@ -91,9 +99,9 @@ void listPicks(const Sets &Table, const Words &Before, Copy &Source, size_t Bloc
         Table.Masks[Chunk] = Mask;
         Table.Before[Chunk] = countBits(Mask);
       });
-  Source.Picks = Words(Work.prefixSums(Before, Chunks));
+  Source.List = Words(Work.prefixSums(Before, Chunks));
   Source.Starts = Words(Blocks + 1);
-  uint32_t *Picks = Source.Picks.data(), *Starts = Source.Starts.data();
+  uint32_t *Picks = Source.List.data(), *Starts = Source.Starts.data();
   forEach(
       Work.Stream, Chunks * ChunkCells, WARPFIT_LAMBDA(size_t Cell) {
         if (Table.Cells[Cell] != Gap)
@@ -123,42 +131,58 @@ void narrow(const Sets &Table, SitePlan &Site, const Geometry &Shape, Workspace 
   Site.Slots.Items = {};
 }
 
-void stage(const Reads &Lists, Copy &Source, size_t Capacity, Plan &Made, Workspace &Work) {
+Pieces stage(const Reads &Lists, unsigned Number, size_t Capacity, Plan &Made, Workspace &Work) {
   const Geometry &Shape = Lists.Shape;
-  const std::vector<unsigned> &Sites = Lists.Arrays[Source.Source].Sites;
-  for (unsigned Each : Lists.withTwins(Source.Source))
-    Source.PerPick = std::max(Source.PerPick,
-                              VectorBytes / std::gcd(VectorBytes, Lists.Arrays[Each].ElementBytes));
+  const std::vector<unsigned> &Sites = Lists.Arrays[Number].Sites;
+  Pieces Source;
+  for (unsigned Each : Lists.withTwins(Number))
+    Source.Elements = std::max(
+        Source.Elements, VectorBytes / std::gcd(VectorBytes, Lists.Arrays[Each].ElementBytes));
   size_t MostReads = 0;
   for (unsigned Site : Sites)
     MostReads += size_t(Lists.Sites[Site].PerWarp) * Shape.BlockThreads;
-  size_t Chunks = (std::min(MostReads, Capacity / Source.PerPick) * 3 / 2 / ChunkCells) + 2;
+  size_t Chunks = (std::min(MostReads, Capacity / Source.Elements) * 3 / 2 / ChunkCells) + 2;
   if (Chunks * ChunkCells * Shape.blocks() >= MaxPositions)
     throw std::runtime_error("the blocks read too many elements to stage them");
 
   Words Cells = Work.gaps(Chunks * ChunkCells * Shape.blocks());
   Words Masks(Chunks * Shape.blocks()), Before(Masks.size() + 1);
   Sets Table{Cells.data(), unsigned(Chunks * ChunkCells), Masks.data(), Before.data(),
-             Source.PerPick};
+             Source.Elements};
   for (unsigned Site : Sites)
     insertAll(Table, Made.Sites[Site].Slots, Shape, Made.Unserved.data(), Work);
-  listPicks(Table, Before, Source, Shape.blocks(), Work);
+  listPieces(Table, Before, Source, Shape.blocks(), Work);
   for (unsigned Site : Sites)
     narrow(Table, Made.Sites[Site], Shape, Work);
+  return Source;
 }
 
-/// Returns the elements that a block has room for, and marks the blocks that have more.
-size_t roomFor(const Copy &Source, size_t Capacity, std::vector<uint8_t> &Unserved,
+/// Returns the pieces that a block has room for, and marks the blocks that have more.
+size_t roomFor(const Pieces &Source, size_t Capacity, std::vector<uint8_t> &Unserved,
                Workspace &Work) {
   std::vector<uint32_t> Starts = Source.Starts.download(Work.Stream), Counts;
   for (size_t Block = 0; Block < Unserved.size(); ++Block)
     Counts.push_back(Starts[Block + 1] - Starts[Block]);
   auto Largest = Counts.end() - 1 - std::ptrdiff_t(Counts.size() / BlocksPerOutlier);
   std::nth_element(Counts.begin(), Largest, Counts.end());
-  size_t Room = std::min<size_t>(*Largest, Capacity / Source.PerPick);
+  size_t Room = std::min<size_t>(*Largest, Capacity / Source.Elements);
   for (size_t Block = 0; Block < Unserved.size(); ++Block)
     Unserved[Block] |= Starts[Block + 1] - Starts[Block] > Room ? 1 : 0;
-  return Room * Source.PerPick;
+  return Room;
+}
+
+/// Every block gets as many picks, so that it can ask for them at once.
+void listPicks(const Pieces &Staged, unsigned ElementBytes, Copy &Source, Workspace &Work) {
+  unsigned Vectors = Staged.Elements * ElementBytes / VectorBytes, Count = Staged.Room * Vectors;
+  Source.PickCount = Count;
+  Source.Picks = Words((Staged.Starts.size() - 1) * Count);
+  const uint32_t *Starts = Staged.Starts.data(), *Listed = Staged.List.data();
+  uint32_t *Picks = Source.Picks.data();
+  forEach(
+      Work.Stream, Source.Picks.size(), WARPFIT_LAMBDA(size_t At) {
+        size_t Block = At / Count, Piece = Starts[Block] + (At % Count / Vectors);
+        Picks[At] = Piece < Starts[Block + 1] ? (Listed[Piece] * Vectors) + (At % Vectors) : Gap;
+      });
 }
 
 void fill(Reads &Lists, Plan &Made, Workspace &Work) {
@@ -176,15 +200,23 @@ void fill(Reads &Lists, Plan &Made, Workspace &Work) {
   Reposition.Fill(Lists, Made, Work);
   Made.Unserved = Buffer<uint8_t>::filled(Shape.blocks(), 0, Work.Stream);
   Made.ThreadsPerMark = Shape.BlockThreads;
-  for (Copy &Source : Made.Copies)
-    stage(Lists, Source, Capacity, Made, Work);
+  std::map<unsigned, Pieces> ByArray;
+  for (unsigned Number : Lists.gathered())
+    ByArray[Number] = stage(Lists, Number, Capacity, Made, Work);
   Made.addTwins(Lists);
 
   std::vector<uint8_t> Unserved = Made.Unserved.download(Work.Stream);
-  for (Copy &Source : Made.Copies) {
-    Source.SharedOffset = Made.SharedBytes;
-    Made.SharedBytes +=
-        roomFor(Source, Capacity, Unserved, Work) * Lists.Arrays[Source.Source].ElementBytes;
+  for (auto &[Number, Staged] : ByArray) {
+    Staged.Room = roomFor(Staged, Capacity, Unserved, Work);
+    for (unsigned Each : Lists.withTwins(Number)) {
+      const Array &Of = Lists.Arrays[Each];
+      Copy &Source = Made.Copies[Made.Sites[Of.Sites.front()].Part.value_or(0)];
+      if (Source.Values.bytes() / VectorBytes >= Gap)
+        throw std::runtime_error("the array is too long to stage it");
+      listPicks(Staged, Of.ElementBytes, Source, Work);
+      Source.SharedOffset = Made.SharedBytes;
+      Made.SharedBytes += size_t(Source.PickCount) * VectorBytes;
+    }
   }
   size_t Left = std::count(Unserved.begin(), Unserved.end(), 1);
   if (Left > (Shape.IsForced ? Unserved.size() - 1 : Unserved.size() / 8))
