@@ -19,6 +19,16 @@ TEST(Assembly, FindsTheAddressAndTheWidth) {
             "$1: 32 x 8");
 }
 
+TEST(Assembly, TakesOnlyPlainLoadsForHinted) {
+  HintedLoad Pair = hintedLoadIn("ld.global.cg.v2.f32 {$0,$1}, [$2];").value_or(HintedLoad());
+  EXPECT_EQ(std::tuple(Pair.Operand, Pair.Parts, Pair.PartBits), std::tuple(2U, 2U, 32U));
+  EXPECT_TRUE(hintedLoadIn("ld.global.cs.s32 $0, [$1];"));
+  EXPECT_FALSE(hintedLoadIn("ld.volatile.global.s32 $0, [$1];"));
+  EXPECT_FALSE(hintedLoadIn("ld.global.acquire.gpu.s32 $0, [$1];"));
+  EXPECT_FALSE(hintedLoadIn("ld.global.cs.s32 $0, [$1+4];"));
+  EXPECT_FALSE(hintedLoadIn("ld.global.cs.s32 $0, [$1]; st.global.s32 [$1], 0;"));
+}
+
 TEST(Assembly, DoesNotGuess) {
   EXPECT_EQ(describe("ld.shared.f32 $0, [$1+16];"), "unknown");
   EXPECT_EQ(describe("ld.shared.f32 $0, [$2]; ld.shared.f32 $1, [$2+4];"), "unknown");

@@ -64,6 +64,30 @@ TEST(Rounding, TellsWhichOfTwoProductsIsFused) {
                        "mul.f32 %f5, %f3, %f4;\nmul.f32 %f6, %f1, %f2;\nadd.f32 %f7, %f6, %f5;"));
 }
 
+TEST(Rounding, IgnoresLinesWhereTheDataflowAgrees) {
+  auto WithProductOn = [](const std::string &Line) {
+    return roundingAfterFourLoads("\t.loc\t1 " + Line + " 3\nmul.f32 %f5, %f3, %f4;\n" +
+                                  "\t.loc\t1 9 3\nfma.rn.f32 %f6, %f1, %f2, %f5;");
+  };
+  EXPECT_EQ(WithProductOn("9"), WithProductOn("4"));
+}
+
+TEST(Rounding, HasNothingToCompareWithoutFusion) {
+  EXPECT_EQ(roundingAfterFourLoads("mul.rn.f32 %f5, %f3, %f4;\nadd.rn.f32 %f6, %f1, %f5;"),
+            roundingAfterFourLoads("mul.rn.f32 %f5, %f1, %f2;\nadd.rn.f32 %f6, %f5, %f3;"));
+}
+
+TEST(Rounding, SeesASwapAmongThePartsOfOneVector) {
+  auto Fusing = [](const std::string &Arithmetic) {
+    return roundingOf(PtxModule(".target sm_90\n.entry k(\n)\n{\n"
+                                "\tld.global.v2.f32 \t{%f1, %f2}, [%rd1];\n" +
+                                Arithmetic + "\n}\n"),
+                      "k");
+  };
+  EXPECT_NE(Fusing("mul.f32 %f3, %f1, %f1;\nfma.rn.f32 %f4, %f2, %f2, %f3;"),
+            Fusing("mul.f32 %f3, %f2, %f2;\nfma.rn.f32 %f4, %f1, %f1, %f3;"));
+}
+
 TEST(Rounding, IgnoresUnrolling) {
   EXPECT_EQ(
       roundingAfterFourLoads("fma.rn.f32 %f9, %f1, %f2, %f9;"),

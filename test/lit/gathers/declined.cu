@@ -69,25 +69,9 @@ __global__ void elsewhere(int *out, const int *table, const int *keys) {
 }
 
 // CHECK: instantiations or expansions of 'sometimes' need different edits [conflicting-edits]
-template <bool Swaps> __global__ void sometimes(int *out, const int *table, const int *keys) {
-  const int *from = Swaps ? keys : table, *by = Swaps ? table : keys;
+template <class Mode> __global__ void sometimes(int *out, const int *table, const int *keys) {
+  const int *from = Mode::Swaps ? keys : table, *by = Mode::Swaps ? table : keys;
   out[THREAD] = from[by[THREAD]];
-}
-
-__device__ float force(float2 own, float2 other, const float *weights) {
-  float distance = other.x - own.x;
-  if (distance * distance >= 9)
-    return 0;
-  return distance * weights[int(other.y)];
-}
-
-// The recording would round differently, and the update of `out` rules a rehearsal out.
-// CHECK: nvcc fuses other floating-point operations in the new code of 'rounded' [rounding]
-__global__ void rounded(float *out, const float2 *points, const int *keys, const float *weights) {
-  float sum = 0;
-  for (int k = 0; k < 12; ++k)
-    sum += force(points[THREAD], points[keys[k * 512 + THREAD]], weights);
-  out[THREAD] += sum;
 }
 
 #define TIMED(kernel, data) (printf(#kernel), kernel<<<1, 32>>>(data, data, data))
@@ -107,12 +91,16 @@ __global__ void printed(int *out, const int *table, const int *keys) {
   out[THREAD] = table[keys[THREAD]];
 }
 
-void launchAll(int *data, float *out, const float2 *points, void **arguments) {
-  sometimes<true><<<1, 32>>>(data, data, data);
-  sometimes<false><<<1, 32>>>(data, data, data);
-  rounded<<<1, 32>>>(out, points, data, out);
-  auto *pointer = indirect;
-  pointer<<<1, 32>>>(data, data, data);
+template <bool Value> struct Choice {
+  static constexpr bool Swaps = Value;
+};
+
+void launchLater(void (*kernel)(int *, const int *, const int *));
+
+void launchAll(int *data, void **arguments) {
+  sometimes<Choice<true>><<<1, 32>>>(data, data, data);
+  sometimes<Choice<false>><<<1, 32>>>(data, data, data);
+  launchLater(indirect);
   cudaLaunchCooperativeKernel(together, 1, 32, arguments);
   TIMED(printed, data);
 }

@@ -73,8 +73,9 @@ __global__ void qualified(int *out, const int *table, const int *keys) {
 
 #define LAUNCH(...) fetch<<<8, 64>>>(__VA_ARGS__)
 
+// The macro also launches another kernel of this name.
 // CHECK: in 'fetch'
-// CHECK-NEXT: a launch has another kernel or other arguments [different]
+// CHECK-NEXT: can serve it from a plan
 __global__ void fetch(int *out, const int *table, const int *keys) {
   out[THREAD] += table[keys[THREAD]];
 }
