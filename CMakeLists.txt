@@ -39,6 +39,7 @@ function(warpfit_mirror from to)
 endfunction()
 
 add_subdirectory(runtime)
+add_subdirectory(tools/front)
 if(WARPFIT_TOOLS)
   find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
   find_library(CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.22.1

@@ -26,9 +26,10 @@ warpfit_layer(Gpu Layout)
 warpfit_layer(Nvcc Gpu Support)
 warpfit_layer(Report Support Layout)
 warpfit_layer(Frontend Nvcc Clang)
-warpfit_layer(Trace Frontend)
+warpfit_layer(Guide Frontend)
+warpfit_layer(Trace Guide)
 warpfit_layer(Vet Frontend)
-warpfit_layer(Edit Frontend Report)
+warpfit_layer(Edit Guide Report)
 foreach(name ${passes})
   warpfit_layer(${name} Edit Trace Vet)
 endforeach()
@@ -48,7 +49,7 @@ target_compile_definitions(warpfitFrontend PRIVATE
 target_precompile_headers(warpfitFrontend PRIVATE
   <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h> <clang/Lex/Preprocessor.h>
   <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/Support/FormatVariadic.h>)
-foreach(name Trace Vet Edit ${passes} Pipeline)
+foreach(name Guide Trace Vet Edit ${passes} Pipeline)
   target_precompile_headers(warpfit${name} REUSE_FROM warpfitFrontend)
   target_compile_definitions(warpfit${name} PRIVATE
     $<TARGET_PROPERTY:warpfitFrontend,COMPILE_DEFINITIONS>)

@@ -8,9 +8,9 @@ find_package(GTest REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(warpfit-unit-tests ${unit_sources})
 target_link_libraries(warpfit-unit-tests PRIVATE
-  warpfitBanks warpfit-runtime-cpu GTest::gtest_main)
+  warpfitMeasure warpfit-runtime-cpu GTest::gtest_main)
 target_include_directories(warpfit-unit-tests PRIVATE
-  ${PROJECT_SOURCE_DIR}/lib/Banks ${PROJECT_SOURCE_DIR}/lib/Vet)
+  ${PROJECT_SOURCE_DIR}/lib/Banks ${PROJECT_SOURCE_DIR}/lib/Measure ${PROJECT_SOURCE_DIR}/lib/Vet)
 target_compile_definitions(warpfit-unit-tests PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
 set_target_properties(warpfit-unit-tests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)

@@ -1,28 +1,19 @@
 add_library(warpfit-redirect MODULE redirect/Redirect.cpp)
 target_link_options(warpfit-redirect PRIVATE -Wl,--as-needed)
 
-# Without CUPTI's headers, everything but `warpfit tune` still works.
-find_path(CUPTI_INCLUDE cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS}
-          ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
-if(CUPTI_INCLUDE)
-  add_library(warpfit-timer MODULE timer/Timer.cpp)
-  target_include_directories(warpfit-timer SYSTEM PRIVATE ${CUPTI_INCLUDE} ${CUDAToolkit_INCLUDE_DIRS})
-  target_compile_definitions(warpfit-timer PRIVATE
-    CUPTI_LIBRARY="libcupti.so.${CUDAToolkit_VERSION_MAJOR}" CUPTI_FOLDER="${CUPTI_INCLUDE}/../lib64")
-  target_link_libraries(warpfit-timer PRIVATE ${CMAKE_DL_LIBS})
-  install(TARGETS warpfit-timer DESTINATION lib/warpfit COMPONENT tools)
-endif()
-
-add_executable(warpfit warpfit/Main.cpp)
+# bin/warpfit, from tools/front, becomes this program.
+file(GLOB command_sources CONFIGURE_DEPENDS warpfit/*.cpp)
+add_executable(warpfit ${command_sources})
+set_target_properties(warpfit PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec>)
 target_link_libraries(warpfit PRIVATE warpfitMeasure)
 target_compile_definitions(warpfit PRIVATE WARPFIT_VERSION="${PROJECT_VERSION}")
-add_dependencies(warpfit warpfit-redirect)
+add_dependencies(warpfit warpfit-front warpfit-redirect)
 
 file(GLOB server_sources CONFIGURE_DEPENDS warpfit-lsp/*.cpp)
 add_executable(warpfit-lsp ${server_sources})
 target_link_libraries(warpfit-lsp PRIVATE warpfitPipeline)
 target_compile_definitions(warpfit-lsp PRIVATE WARPFIT_VERSION="${PROJECT_VERSION}")
-add_dependencies(warpfit-lsp warpfit-redirect)
+add_dependencies(warpfit-lsp warpfit)
 
 file(GLOB wrapper_sources CONFIGURE_DEPENDS warpfit-nvcc/*.cpp)
 add_executable(warpfit-nvcc ${wrapper_sources})
@@ -37,7 +28,11 @@ configure_file(warpfit-nvcc/ccache.h ${share}/ccache.h COPYONLY)
 configure_file(timer/run ${share}/time-builds COPYONLY)
 file(MAKE_DIRECTORY ${share}/include)
 file(CREATE_LINK ../../../include/warpfit ${share}/include/warpfit SYMBOLIC)
+# `warpfit tune` puts this folder on the PATH of a build that names only nvcc.
+file(MAKE_DIRECTORY ${share}/bin)
+file(CREATE_LINK ../../../bin/warpfit-nvcc ${share}/bin/nvcc SYMBOLIC)
 
-install(TARGETS warpfit warpfit-lsp warpfit-nvcc DESTINATION bin COMPONENT tools)
+install(TARGETS warpfit DESTINATION libexec COMPONENT tools)
+install(TARGETS warpfit-lsp warpfit-nvcc DESTINATION bin COMPONENT tools)
 install(TARGETS warpfit-redirect DESTINATION lib/warpfit COMPONENT tools)
 install(DIRECTORY ${share} DESTINATION share COMPONENT tools)

@@ -21,7 +21,8 @@ std::map<std::string, Signature::Facts> factsOf(llvm::ArrayRef<Candidate> Candid
 /// One text serves all architectures, and the code may do something else on an older one.
 void compareArchitectures(const PassInput &Input, const EditSet &Earlier,
                           std::vector<Candidate> &Candidates) {
-  if (llvm::none_of(Candidates, std::mem_fn(&Candidate::hasGathers)))
+  if (llvm::none_of(Candidates,
+                    [](const Candidate &Each) { return Each.hasGathers() && !Each.IsDeclined; }))
     return;
   std::map<std::string, Signature::Facts> Newest = factsOf(Candidates);
   const Compilation &Job = Input.Parsed.job();
@@ -54,6 +55,17 @@ llvm::Error checkPromises(const Unit &Parsed) {
                                          "', which is not a parameter of " +
                                          quoted(*Each.Declaration) + " or a member of one");
   return llvm::Error::success();
+}
+
+void followMeasurements(const PassInput &Input, Candidate &Subject) {
+  std::vector<const Kernel *> Sharers;
+  for (const KernelSites &Each : Subject.Instances) {
+    Sharers.push_back(Each.Subject);
+    if (Input.tuned(*Each.Subject).Gathers == choice::Off)
+      Subject.decline(tunedOff(Input.Parsed, *Each.Subject));
+  }
+  if (std::optional<Refusal> Dormancy = Input.Measured.dormancyOf(Sharers))
+    Subject.decline(*Dormancy);
 }
 
 llvm::Error prepare(const PassInput &Input, Candidate &Subject, const EditSet &Earlier,
@@ -141,6 +153,8 @@ llvm::Error runGathers(const PassInput &Input, PassResult &Result) {
     return Failure;
   std::vector<Candidate> Candidates = findCandidates(Input, Result.Edits);
   llvm::erase_if(Candidates, [&](const Candidate &Each) { return !Each.isInFocus(Input); });
+  for (Candidate &Each : Candidates)
+    followMeasurements(Input, Each);
   CopyProposer Copies(Input, Candidates, Result.Edits);
   if (Input.Vet) {
     compareArchitectures(Input, Result.Edits, Candidates);

@@ -83,6 +83,7 @@ private:
                   .Outcome = Status::Fixable,
                   .Name = Name,
                   .Kernel = Flat.Subject.Name,
+                  .Symbol = Flat.Subject.Symbol,
                   .Where = locate(Flat.Parsed, At),
                   .Details = detailOf(At)};
     if (Failure)

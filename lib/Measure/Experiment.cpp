@@ -1,125 +1,197 @@
 #include "Experiment.h"
 
 #include "warpfit/Banks/BankDetail.h"
+#include "warpfit/Banks/Banks.h"
+#include "warpfit/Strides/Strides.h"
 
+#include "llvm/ADT/EquivalenceClasses.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+
+#include <set>
 
 namespace warpfit {
 namespace {
 
-using llvm::StringRef;
-using Choices = std::vector<std::string>;
+using Choices = llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>;
 
-/// What only the estimate declined is worth a timing too. A dictated layout is settled.
-bool isOpen(const Finding &Found) {
-  const BankDetail &Own = BankDetail::of(Found);
-  return !Own.Layouts.empty() && !Own.IsDictated &&
-         (!Found.Declined || Found.Declined->Why == Reason::NoGain ||
-          Found.Declined->Why == Reason::Resources);
+bool isDeclinedFor(const Finding &Found, std::initializer_list<Reason> Causes) {
+  return Found.Declined && llvm::is_contained(Causes, Found.Declined->Why);
 }
 
-/// The likeliest first.
-Choices choicesFor(llvm::ArrayRef<const Finding *> Instances) {
-  llvm::SetVector<std::string, Choices, std::set<std::string>> All;
-  auto FirstOf = [](const Finding *Each) {
-    return Each->Declined ? "off" : BankDetail::of(*Each).Layouts.front().Arrangement.annotation();
+/// What a build has done.
+std::string choiceIn(const Finding &Found) {
+  if (Found.Outcome != Status::Fixable)
+    return choice::Off;
+  return Found.FoundBy == &BanksPass
+             ? BankDetail::of(Found).Layouts.front().Arrangement.annotation()
+             : choice::On;
+}
+
+/// The likeliest first, and without off. What only the estimate declined is worth a timing too.
+std::vector<std::string> choicesFor(const Finding &Found) {
+  bool IsFixed = Found.Outcome == Status::Fixable;
+  std::vector<std::string> All;
+  if (Found.FoundBy != &BanksPass && IsFixed)
+    All = {choice::On};
+  else if (Found.FoundBy == &StridesPass &&
+           isDeclinedFor(Found, {Reason::NoGain, Reason::Resources, Reason::Loop}))
+    All = {choice::AnyGain};
+  else if (Found.FoundBy == &BanksPass && !BankDetail::of(Found).IsDictated &&
+           (IsFixed || isDeclinedFor(Found, {Reason::NoGain, Reason::Resources, Reason::Guess})))
+    for (const Remedy &Each : BankDetail::of(Found).Layouts)
+      All.push_back(Each.Arrangement.annotation());
+  return All;
+}
+
+/// Knobs that turn together: all instantiations of one declaration, or of one kernel's text.
+struct Dimension {
+  std::vector<Knob> Knobs;
+  /// By knob: warpfit's own choice, and all that are open.
+  Combination Usual;
+  std::vector<Choices> Open;
+
+  void add(const Finding &Found) {
+    Knob Own = Knob::of(Found);
+    size_t At = llvm::find_if(Knobs, [&](const Knob &Each) { return Each.key() == Own.key(); }) -
+                Knobs.begin();
+    if (At == Knobs.size()) {
+      Knobs.push_back(Own);
+      Usual.emplace_back(choice::Off);
+      Open.emplace_back();
+    }
+    Usual[At] = Found.Outcome == Status::Fixable ? choiceIn(Found) : Usual[At];
+    Open[At].insert_range(choicesFor(Found));
+  }
+
+  std::vector<Combination> options(bool SharesText) const {
+    Choices Shared;
+    size_t Ranks = 0;
+    for (const Choices &Each : Open) {
+      Shared.insert_range(Each);
+      Ranks = std::max(Ranks, SharesText ? Shared.size() : Each.size());
+    }
+    std::vector<Combination> All(Ranks);
+    for (auto [Rank, Option] : llvm::enumerate(All))
+      for (const Choices &Each : Open)
+        Option.push_back(SharesText ? Shared[Rank] : Each[std::min(Rank, Each.size() - 1)]);
+    // Where the estimate has doubts about one array, the others may do better without it.
+    Combination Off(Knobs.size(), choice::Off);
+    All.insert(Usual == Off ? All.begin() + 1 : All.end(), Off);
+    return All;
+  }
+};
+
+/// After none and warpfit's own, those that stray least from the likeliest choices.
+Experiment experimentOf(llvm::ArrayRef<const Dimension *> Parts, unsigned Most, bool SharesText) {
+  Experiment Result;
+  Combination Usual;
+  std::vector<std::vector<Combination>> Options;
+  for (const Dimension *Each : Parts) {
+    llvm::append_range(Result.Knobs, Each->Knobs);
+    llvm::append_range(Usual, Each->Usual);
+    Options.push_back(Each->options(SharesText));
+  }
+  auto Add = [&](const Combination &Chosen) {
+    if (!llvm::is_contained(Result.Combinations, Chosen))
+      Result.Combinations.push_back(Chosen);
   };
-  // No one annotation says what warpfit does for instantiations that differ.
-  All.insert(llvm::all_equal(llvm::map_range(Instances, FirstOf)) ? FirstOf(Instances.front())
-                                                                  : "");
-  for (const Finding *Each : Instances)
-    for (const Remedy &Finalist : BankDetail::of(*Each).Layouts)
-      All.insert(Finalist.Arrangement.annotation());
-  All.insert("off");
-  return All.takeVector();
-}
-
-/// Those that stray least from the likeliest choices.
-std::vector<std::optional<Combination>> combinationsFor(llvm::ArrayRef<Choices> ByDeclaration,
-                                                        unsigned Most) {
-  std::vector<std::optional<Combination>> Combinations = {Combination(ByDeclaration.size(), "off")};
+  Add(Combination(Usual.size(), choice::Off));
+  Add(Usual);
   std::set<std::pair<size_t, std::vector<size_t>>> Frontier = {
-      {0, std::vector<size_t>(ByDeclaration.size())}};
-  while (!Frontier.empty() && Combinations.size() < Most) {
+      {0, std::vector<size_t>(Parts.size())}};
+  while (!Frontier.empty() && Result.Combinations.size() < Most) {
     auto [Distance, Ranks] = Frontier.extract(Frontier.begin()).value();
     Combination Chosen;
-    for (auto [Rank, Offered] : llvm::zip(Ranks, ByDeclaration)) {
-      Chosen.push_back(Offered[Rank]);
+    for (auto [Rank, Offered] : llvm::zip(Ranks, Options)) {
+      llvm::append_range(Chosen, Offered[Rank]);
       if (++Rank < Offered.size())
         Frontier.emplace(Distance + 1, Ranks);
       --Rank;
     }
-    if (Chosen != Combinations.front())
-      Combinations.emplace_back(Chosen);
+    Add(Chosen);
   }
-  return Combinations;
+  return Result;
 }
 
-void annotate(std::string &Text, unsigned Line, const std::string &Annotation) {
-  StringRef Rest = Text;
-  Rest.consume_front("\xEF\xBB\xBF");
-  while (--Line > 0)
-    Rest = Rest.substr(Rest.split('\n').first.size() + 1);
-  StringRef Indentation = Rest.take_front(Rest.find_first_not_of(" \t"));
-  Text.insert(Text.size() - Rest.size(),
-              (Indentation + "// warpfit: " + Annotation + StringRef(Text).detectEOL()).str());
+/// A shared array's line, or a pass with the name of a kernel's template.
+std::string textOf(const Finding &Found) {
+  if (Found.FoundBy == &BanksPass)
+    return Found.Where.File + ":" + std::to_string(Found.Where.Line);
+  return (Found.FoundBy->Name + " " + llvm::StringRef(Found.Kernel).split('<').first).str();
 }
 
 } // namespace
 
-std::string plainName(StringRef Kernel) {
-  StringRef Qualified = Kernel.split('<').first;
-  return Qualified.substr(Qualified.find_last_of(": ") + 1).str();
+Knob Knob::of(const Finding &Found) {
+  Knob Own{Found.Symbol, Found.Code, Found.FoundBy->Name.str(), "", Found.Where};
+  if (Found.FoundBy == &BanksPass)
+    Own.Array = BankDetail::of(Found).Label.empty() ? Found.Name : BankDetail::of(Found).Label;
+  return Own;
 }
 
-std::vector<Experiment> experimentsFor(llvm::ArrayRef<Finding> Findings, unsigned MaxBuilds) {
-  std::map<Location, std::vector<const Finding *>> ByLine;
-  for (const Finding &Each : Findings)
-    if (isOpen(Each))
-      ByLine[{Each.Where.File, Each.Where.Line, 1}].push_back(&Each);
+std::vector<std::string> Experiment::symbols() const {
+  Choices All;
+  All.insert_range(llvm::map_range(Knobs, std::mem_fn(&Knob::Symbol)));
+  return All.takeVector();
+}
 
-  std::vector<Experiment> Experiments;
-  for (const auto &[Where, Instances] : ByLine) {
-    Experiment Joined;
-    std::set<StringRef> Names;
-    for (const Finding *Each : Instances) {
-      Joined.Kernels.insert(plainName(Each->Kernel));
-      Names.insert(Each->Name);
-    }
-    std::erase_if(Experiments, [&](const Experiment &Other) {
-      if (llvm::none_of(Other.Kernels,
-                        [&](const auto &Each) { return Joined.Kernels.contains(Each); }))
-        return false;
-      Joined.Kernels.insert(Other.Kernels.begin(), Other.Kernels.end());
-      llvm::append_range(Joined.Declarations, Other.Declarations);
-      return true;
+const Combination &Experiment::combinationIn(size_t Build) const {
+  return Combinations[Build < Combinations.size() ? Build : 0];
+}
+
+void Experiment::correct(size_t Build, llvm::ArrayRef<Finding> Findings) {
+  if (Build >= Combinations.size())
+    return;
+  for (auto [Own, Chosen] : llvm::zip(Knobs, Combinations[Build])) {
+    auto Applied = llvm::find_if(Findings, [&](const Finding &Each) {
+      return Each.Symbol == Own.Symbol && Each.Outcome == Status::Fixable &&
+             Knob::of(Each).key() == Own.key();
     });
-    Joined.Declarations.push_back({Where, llvm::join(Names, ", ")});
-    Experiments.push_back(Joined);
+    if (Applied == Findings.end())
+      Chosen = choice::Off;
+    else if (!Own.Array.empty())
+      Chosen = choiceIn(*Applied);
   }
-  for (Experiment &Each : Experiments) {
-    std::vector<Choices> ByDeclaration;
-    ByDeclaration.reserve(Each.Declarations.size());
-    for (const Declaration &Declared : Each.Declarations)
-      ByDeclaration.push_back(choicesFor(ByLine[Declared.Where]));
-    Each.Combinations = combinationsFor(ByDeclaration, MaxBuilds);
-  }
-  return Experiments;
 }
 
-FileContents
-annotated(FileContents Files, llvm::ArrayRef<Experiment> Experiments,
-          llvm::function_ref<std::optional<Combination>(const Experiment &)> CombinationOf) {
-  std::map<Location, std::string> ByLine;
+std::string Experiment::describe(const Combination &Chosen) const {
+  Choices Parts;
+  for (auto [Own, Choice] : llvm::zip(Knobs, Chosen))
+    Parts.insert((Own.Array.empty() ? Own.Pass : Own.Array) + ": " + Choice);
+  return llvm::join(Parts, "; ");
+}
+
+size_t Agenda::builds() const {
+  size_t Most = 1;
   for (const Experiment &Each : Experiments)
-    if (std::optional<Combination> Chosen = CombinationOf(Each))
-      for (auto [Declared, Annotation] : llvm::zip(Each.Declarations, *Chosen))
-        ByLine[Declared.Where] = Annotation;
-  for (const auto &[Where, Annotation] : llvm::reverse(ByLine))
-    if (!Annotation.empty())
-      annotate(Files[Where.File], Where.Line, Annotation);
-  return Files;
+    Most = std::max(Most, Each.Combinations.size());
+  return Most;
+}
+
+Agenda agendaFor(llvm::ArrayRef<Finding> Findings, unsigned MaxBuilds, bool SharesText) {
+  Agenda Result;
+  std::map<std::string, Dimension> ByText;
+  for (const Finding &Each : Findings)
+    if (!choicesFor(Each).empty())
+      ByText[textOf(Each)].add(Each);
+    else if (isDeclinedFor(Each, {Reason::Cold}))
+      Result.Bystanders.push_back(Knob::of(Each));
+    else
+      Result.Bystanders.push_back({Each.Symbol, Each.Code});
+
+  llvm::EquivalenceClasses<const Dimension *> Joined;
+  std::map<std::string, const Dimension *> ByKernel;
+  for (const Dimension &Each : llvm::make_second_range(ByText))
+    for (const Knob &Own : Each.Knobs)
+      Joined.unionSets(ByKernel.try_emplace(Own.Symbol, &Each).first->second, &Each);
+  llvm::MapVector<const Dimension *, std::vector<const Dimension *>> Groups;
+  for (const Dimension &Each : llvm::make_second_range(ByText))
+    Groups[Joined.getLeaderValue(&Each)].push_back(&Each);
+  for (const auto &Parts : llvm::make_second_range(Groups))
+    Result.Experiments.push_back(experimentOf(Parts, MaxBuilds, SharesText));
+  return Result;
 }
 
 } // namespace warpfit

@@ -1,51 +1,61 @@
-// Which layouts each build tries.
+// Which fixes each build tries.
 #pragma once
 
-#include "warpfit/Nvcc/Compilation.h"
+#include "warpfit/Guide/Decisions.h"
 #include "warpfit/Report/Finding.h"
-
-#include <set>
+#include "warpfit/Support/Files.h"
 
 namespace warpfit {
 
-/// A line that declares shared arrays, and so takes one annotation.
-struct Declaration {
+/// One thing to choose for one kernel: its strides, its gathers, or the layout of an array.
+struct Knob {
+  std::string Symbol, Code;
+  std::string Pass;
+  /// Empty for strides and gathers.
+  std::string Array;
   Location Where;
-  std::string Name;
+
+  static Knob of(const Finding &Found);
+  auto key() const { return std::tie(Symbol, Code, Pass, Array); }
 };
 
-/// An annotation for each declaration of an experiment. An empty one leaves the choice to warpfit.
+/// A choice for each knob of an experiment, as a decision spells it.
 using Combination = std::vector<std::string>;
 
-/// Arrays whose layouts are judged together, because they share a kernel. Other experiments run in
-/// the same builds, since each kernel is timed on its own.
+/// Knobs that are judged together, because they share a kernel or their text. Other experiments run
+/// in the same builds, since each kernel is timed on its own.
 struct Experiment {
-  std::set<std::string> Kernels;
-  std::vector<Declaration> Declarations;
-  /// By build, and the first is all `off`. Nothing where a build could not apply its combination.
-  std::vector<std::optional<Combination>> Combinations;
+  std::vector<Knob> Knobs;
+  /// By build, and the first is all off.
+  std::vector<Combination> Combinations;
+
+  std::vector<std::string> symbols() const;
+  /// A build past the last combination has the first.
+  const Combination &combinationIn(size_t Build) const;
+  /// Turns off what the findings of a build show was not applied, as a layout that spills is not.
+  void correct(size_t Build, llvm::ArrayRef<Finding> Findings);
+  std::string describe(const Combination &Chosen) const;
 };
 
-/// What a bundle remembers.
-struct Manifest {
+struct Agenda {
   std::vector<Experiment> Experiments;
-  /// The files to annotate, as they were when the builds were made: a hash of each, by real path.
-  std::map<std::string, std::string> Hashes;
+  /// Those of cold kernels, which stay off. One without a pass only keeps its kernel's blocks.
+  std::vector<Knob> Bystanders;
+
+  size_t builds() const;
 };
 
-/// The name that all instantiations of a kernel share, and that nvcc and Clang spell alike.
-std::string plainName(llvm::StringRef Kernel);
+/// `Findings` are those of a build with warpfit's own choices, and have real paths. With
+/// `SharesText`, all instantiations of an array try the same layouts.
+Agenda agendaFor(llvm::ArrayRef<Finding> Findings, unsigned MaxBuilds, bool SharesText);
 
-/// `Findings` have real paths.
-std::vector<Experiment> experimentsFor(llvm::ArrayRef<Finding> Findings, unsigned MaxBuilds);
+/// `Builds` has the number of a build for each experiment. `Shapes` is the profile that the builds had,
+/// and with `Ran`, a kernel that is not in it gets no decision. Either may be null.
+TunedKernels decisionsFor(const Agenda &Planned, llvm::ArrayRef<size_t> Builds,
+                          const TimeProfile *Shapes, const TimeProfile *Ran);
 
-/// Adds the annotations of each experiment's combination, where it has one, above their declarations.
-FileContents
-annotated(FileContents Files, llvm::ArrayRef<Experiment> Experiments,
-          llvm::function_ref<std::optional<Combination>(const Experiment &)> CombinationOf);
-
-std::string hashOf(llvm::StringRef Text);
-llvm::Error writeManifest(const Manifest &Planned, const std::string &Folder);
-llvm::Expected<Manifest> readManifest(const std::string &Folder);
+/// Adds the choices of those builds above their declarations, where all instantiations have the same.
+FileContents annotated(FileContents Files, const Agenda &Planned,
+                       llvm::ArrayRef<std::optional<size_t>> Builds);
 
 } // namespace warpfit

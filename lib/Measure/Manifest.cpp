@@ -1,7 +1,7 @@
 // The file in which a bundle remembers its experiments.
-#include "Experiment.h"
+#include "Bundle.h"
 
-#include "warpfit/Support/Files.h"
+#include "warpfit/Support/Json.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -11,63 +11,69 @@ namespace warpfit {
 
 namespace json = llvm::json;
 
-constexpr const char *FileName = "/programme.json";
+constexpr const char *FileName = "/manifest.json";
 
-static json::Value toJSON(const Declaration &Declared) {
-  json::Object Fields = toJSON(Declared.Where);
-  Fields["name"] = asUtf8(Declared.Name);
+static json::Value toJSON(const Knob &Own) {
+  json::Object Fields = toJSON(Own.Where);
+  Fields["symbol"] = asUtf8(Own.Symbol);
+  Fields["code"] = Own.Code;
+  Fields["pass"] = Own.Pass;
+  Fields["array"] = asUtf8(Own.Array);
   return Fields;
 }
 
-static bool fromJSON(const json::Value &Json, Declaration &Read, json::Path At) {
-  return fromJSON(Json, Read.Where, At) && Read.Where.isKnown() &&
-         json::ObjectMapper(Json, At).map("name", Read.Name);
+static bool fromJSON(const json::Value &Json, Knob &Read, json::Path At) {
+  json::ObjectMapper Fields(Json, At);
+  return fromJSON(Json, Read.Where, At) && Fields.map("symbol", Read.Symbol) &&
+         Fields.map("code", Read.Code) && Fields.map("pass", Read.Pass) &&
+         Fields.map("array", Read.Array);
 }
 
 static json::Value toJSON(const Experiment &Tried) {
-  json::Array Combinations;
-  for (const std::optional<Combination> &Each : Tried.Combinations)
-    Combinations.push_back(Each ? json::Value(*Each) : nullptr);
-  return json::Object{{"kernels", json::Array(Tried.Kernels)},
-                      {"declarations", Tried.Declarations},
-                      {"entries", std::move(Combinations)}};
+  return json::Object{{"knobs", Tried.Knobs}, {"combinations", Tried.Combinations}};
 }
 
 static bool fromJSON(const json::Value &Json, Experiment &Read, json::Path At) {
   json::ObjectMapper Fields(Json, At);
-  std::vector<std::string> Kernels;
-  bool IsWhole = Fields && Fields.map("kernels", Kernels) &&
-                 Fields.map("declarations", Read.Declarations) &&
-                 Fields.map("entries", Read.Combinations);
-  Read.Kernels = {Kernels.begin(), Kernels.end()};
-  return IsWhole && !Read.Combinations.empty();
+  return Fields && Fields.map("knobs", Read.Knobs) &&
+         Fields.map("combinations", Read.Combinations) && !Read.Combinations.empty() &&
+         llvm::all_of(Read.Knobs, [](const Knob &Each) { return Each.Where.isKnown(); });
 }
 
 static bool fromJSON(const json::Value &Json, Manifest &Read, json::Path At) {
   json::ObjectMapper Fields(Json, At);
-  return Fields && Fields.map("contests", Read.Experiments) && Fields.map("hashes", Read.Hashes);
+  return Fields && Fields.map("experiments", Read.Planned.Experiments) &&
+         Fields.map("bystanders", Read.Planned.Bystanders) &&
+         Fields.map("files", Read.Compared.Files) && Fields.map("ignored", Read.Compared.Ignored) &&
+         Fields.map("decisions", Read.Decisions) && Fields.map("hashes", Read.Hashes);
 }
 
 std::string hashOf(llvm::StringRef Text) {
   return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(Text)), /*LowerCase=*/true);
 }
 
-llvm::Error writeManifest(const Manifest &Planned, const std::string &Folder) {
+llvm::Error Bundle::write(const Manifest &Contents) const {
   json::Object Hashes;
-  for (const auto &[Path, Hash] : Planned.Hashes)
+  for (const auto &[Path, Hash] : Contents.Hashes)
     Hashes[asUtf8(Path)] = Hash;
-  json::Value Whole = json::Object{
-      {"version", FormatVersion}, {"contests", Planned.Experiments}, {"hashes", std::move(Hashes)}};
+  json::Value Whole =
+      json::Object{{"experiments", Contents.Planned.Experiments},
+                   {"bystanders", Contents.Planned.Bystanders},
+                   {"files", json::Array(llvm::map_range(Contents.Compared.Files, asUtf8))},
+                   {"ignored", json::Array(llvm::map_range(Contents.Compared.Ignored, asUtf8))},
+                   {"decisions", asUtf8(Contents.Decisions)},
+                   {"hashes", std::move(Hashes)}};
   return writeFile(Folder + FileName, llvm::formatv("{0:2}\n", Whole).str());
 }
 
-llvm::Expected<Manifest> readManifest(const std::string &Folder) {
+llvm::Expected<Manifest> Bundle::read() const {
   llvm::Expected<std::string> Text = readFile(Folder + FileName);
   if (!Text)
     return Text.takeError();
-  llvm::Expected<Manifest> Read = json::parse<Manifest>(*Text, "the manifest");
-  if (!Read)
-    return llvm::createFileError(Folder + FileName, Read.takeError());
+  llvm::Expected<json::Value> Json = parseJson(*Text);
+  Manifest Read;
+  if (json::Path::Root Root("the manifest"); !Json || !fromJSON(*Json, Read, Root))
+    return llvm::createFileError(Folder + FileName, Json ? Root.getError() : Json.takeError());
   return Read;
 }
 

@@ -1,13 +1,10 @@
-// Reads a bundle's times, and records what won.
-#include "Experiment.h"
+#include "Winners.h"
 
-#include "warpfit/Measure/Tune.h"
+#include "warpfit/Measure/Comparison.h"
 #include "warpfit/Pipeline/Output.h"
-#include "warpfit/Support/Files.h"
-#include "warpfit/Support/Symbols.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace warpfit {
@@ -15,99 +12,158 @@ namespace {
 
 /// Combinations come likeliest first, after the original. A later one must win by more than the noise.
 constexpr double Margin = 0.99;
+/// No instantiation has to pay for the gain of another.
+constexpr double LeastSpeedup = 0.995;
 
-std::string stemOf(const std::string &Folder, size_t Build) {
-  return llvm::formatv("{0}/build-{1}.", Folder, Build);
+std::vector<KernelName> namesOf(const Experiment &Tried) {
+  std::vector<KernelName> Names;
+  for (const std::string &Each : Tried.symbols())
+    Names.emplace_back(Each);
+  return Names;
 }
 
-/// The nanoseconds of an experiment's kernels in a build's best round. 0 if they did not run.
-uint64_t timeOf(const Experiment &Tried, const std::string &Stem) {
-  uint64_t Best = 0;
-  for (unsigned Round = 1; llvm::sys::fs::exists(Stem + std::to_string(Round) + ".times");
-       ++Round) {
-    std::string Lines =
-        llvm::expectedToOptional(readFile(Stem + std::to_string(Round) + ".times")).value_or("");
-    uint64_t Sum = 0;
-    for (llvm::StringRef Line : llvm::split(Lines, '\n'))
-      if (uint64_t Time = 0; !Line.consumeInteger(10, Time) &&
-                             Tried.Kernels.contains(plainName(demangledName(Line.trim()))))
-        Sum += Time;
-    Best = Best == 0 ? Sum : std::min(Best, Sum);
+std::string titleOf(const Experiment &Tried) {
+  return llvm::join(llvm::map_range(namesOf(Tried), std::mem_fn(&KernelName::Shown)), ", ");
+}
+
+struct Trial {
+  Trial(const Experiment &Tried, size_t Build, const TimeProfile &Plain, const TimeProfile &Own) {
+    std::vector<KernelName> Names = namesOf(Tried);
+    for (auto [Symbol, Before, After] :
+         llvm::zip(Tried.symbols(), Plain.timesOf(Names), Own.timesOf(Names))) {
+      if (Before.Launches == 0)
+        continue;
+      ComparedKernel Row{"", Before, After};
+      bool Changes =
+          llvm::any_of(llvm::zip(Tried.Knobs, Tried.combinationIn(Build)), [&](const auto &Each) {
+            return std::get<0>(Each).Symbol == Symbol && std::get<1>(Each) != choice::Off;
+          });
+      HasLoser |= Changes && Row.speedup() < LeastSpeedup;
+      Sum.Before.add({0, Before.Total, Before.Noise});
+      Sum.After.add({0, Row.scaledAfter(), After.Noise});
+    }
   }
-  return Best;
-}
 
-std::string describe(const Experiment &Tried, const Combination &Chosen) {
-  std::vector<std::string> Parts;
-  for (auto [Declared, Annotation] : llvm::zip(Tried.Declarations, Chosen))
-    Parts.push_back(Declared.Name + ": " + (Annotation.empty() ? "warpfit's choice" : Annotation));
-  return llvm::join(Parts, "; ");
-}
+  ComparedKernel Sum;
+  bool HasLoser = false;
+};
 
-std::optional<Combination> judge(const Experiment &Tried, const std::string &Folder,
-                                 llvm::raw_ostream &Out) {
-  Out << llvm::join(Tried.Kernels, ", ") << '\n';
-  auto Original = double(timeOf(Tried, stemOf(Folder, 0))), Best = Original;
-  if (Original == 0) {
-    Out << "  left alone: the command does not run it\n";
+/// `Times` are by build. One that cannot win has its cause in their place.
+std::optional<size_t> judge(const Experiment &Tried,
+                            llvm::ArrayRef<std::variant<TimeProfile, std::string>> Times,
+                            llvm::raw_ostream &Out) {
+  const auto &Plain = std::get<TimeProfile>(Times.front());
+  double Best = Trial(Tried, 0, Plain, Plain).Sum.Before.Total;
+  if (Best == 0)
     return std::nullopt;
-  }
-  std::optional<Combination> Winner = Tried.Combinations.front();
-  for (size_t Build = 0; Build < Tried.Combinations.size(); ++Build) {
-    const std::optional<Combination> &Chosen = Tried.Combinations[Build];
-    if (!Chosen)
+  Out << titleOf(Tried) << '\n';
+  size_t Winner = 0;
+  for (auto [Build, Chosen] : llvm::enumerate(Tried.Combinations)) {
+    const auto *Own = std::get_if<TimeProfile>(&Times[Build]);
+    if (Own && llvm::is_contained(llvm::ArrayRef(Tried.Combinations).take_front(Build), Chosen))
       continue;
-    auto Time = double(timeOf(Tried, stemOf(Folder, Build)));
-    if (Time == 0 || llvm::sys::fs::exists(stemOf(Folder, Build) + "failed")) {
-      Out << llvm::formatv("  {0,22}  {1}\n", "the command failed", describe(Tried, *Chosen));
+    if (!Own) {
+      Out << llvm::formatv("  {0,22}  {1}\n", "build " + std::to_string(Build) + " is refused",
+                           Tried.describe(Chosen));
       continue;
     }
-    Out << llvm::formatv("  {0,12:F1} us {1,5:F2}x  {2}\n", Time / 1000, Original / Time,
-                         describe(Tried, *Chosen));
-    if (Time < Margin * Best) {
-      Best = Time;
-      Winner = Chosen;
+    auto [Sum, HasLoser] = Trial(Tried, Build, Plain, *Own);
+    Out << llvm::formatv("  {0,12:F1} us {1,5:F2}x  {2}{3}\n", Sum.After.Total, Sum.speedup(),
+                         Tried.describe(Chosen),
+                         HasLoser && Sum.speedup() > 1 ? ", but one kernel loses" : "");
+    if (!HasLoser && Sum.change() == TimeChange::Faster && Sum.After.Total < Margin * Best) {
+      Best = Sum.After.Total;
+      Winner = Build;
     }
   }
-  if (Winner)
-    Out << "  keeps " << describe(Tried, *Winner) << '\n';
+  Out << "  keeps " << Tried.describe(Tried.Combinations[Winner]) << '\n';
   return Winner;
 }
 
-llvm::Error checkRun(const std::string &Folder) {
-  std::string Stem = stemOf(Folder, 0);
-  if (std::optional<std::string> Log = llvm::expectedToOptional(readFile(Stem + "failed")))
-    return llvm::createStringError("the command fails with the original:\n" +
-                                   llvm::StringRef(*Log).trim());
-  if (!llvm::sys::fs::exists(Stem + "log"))
-    return llvm::createStringError("nothing is timed yet: start '" + Folder + "/run' on a GPU");
-  if (!fileMentions(Stem + "1.times", " "))
-    return llvm::createStringError(
-        "the command ran no kernel that could be timed. It needs a GPU and "
-        "CUPTI, and has to start $PROGRAM.");
-  return llvm::Error::success();
-}
-
-} // namespace
-
-llvm::Error applyTimes(const std::string &Folder, llvm::raw_ostream &Out) {
-  llvm::Expected<Manifest> Planned = readManifest(Folder);
-  if (llvm::Error Failure = Planned ? checkRun(Folder) : Planned.takeError())
-    return Failure;
+llvm::Error annotateSources(const Manifest &Contents, const Winners &Won) {
   FileContents Files;
-  for (const auto &[Path, Hash] : Planned->Hashes) {
+  for (const auto &[Path, Hash] : Contents.Hashes) {
     if (llvm::Error Failure = readFile(Path).moveInto(Files[Path]))
       return Failure;
     if (hashOf(Files[Path]) != Hash)
       return llvm::createStringError("'" + Path + "' has changed since the builds were made");
   }
-  FileContents Changed = annotated(Files, Planned->Experiments, [&](const Experiment &Tried) {
-    return judge(Tried, Folder, Out);
-  });
+  FileContents Changed = annotated(Files, Contents.Planned, Won.Builds);
   std::erase_if(Changed, [&](const auto &File) {
     return !Files.contains(File.first) || Files[File.first] == File.second;
   });
   return writeAll(Changed);
+}
+
+llvm::Error writeDecisions(const Bundle &Timed, const Manifest &Contents, const TimeProfile &Plain,
+                           const Winners &Won) {
+  llvm::Expected<std::optional<TimeProfile>> Given = Timed.profile();
+  if (!Given)
+    return Given.takeError();
+  const std::optional<TimeProfile> &Shapes = *Given;
+  TunedKernels All =
+      decisionsFor(Contents.Planned, Won.buildsOrPlain(), Shapes ? &*Shapes : nullptr, &Plain);
+  auto Names =
+      llvm::map_to_vector<0>(All, [](const TunedKernel &Each) { return KernelName(Each.Name); });
+  for (auto [Own, Before, After] : llvm::zip(All, Plain.timesOf(Names), Won.After.timesOf(Names))) {
+    ComparedKernel Row{"", Before, After};
+    Own.Speedup = Row.change() == TimeChange::Faster ? Row.speedup() : 0;
+  }
+  return writeAll({{Contents.Decisions, textOf(All)}});
+}
+
+} // namespace
+
+Winners::Winners(const Agenda &Planned, const Runs &Measured, llvm::raw_ostream &Out)
+    : After(Measured.Plain) {
+  Measured.printLeftOut(Out);
+  std::vector<std::variant<TimeProfile, std::string>> Times = {Measured.Plain};
+  for (size_t Build = 1; Build < Planned.builds(); ++Build)
+    if (llvm::Expected<TimeProfile> Own = Measured.timesOf(Build))
+      Times.emplace_back(std::move(*Own));
+    else
+      Out << llvm::formatv(
+          "Build {0} is refused, since {1}\n", Build,
+          std::get<std::string>(Times.emplace_back(llvm::toString(Own.takeError()))));
+
+  for (const Experiment &Tried : Planned.Experiments) {
+    size_t Build = Builds.emplace_back(judge(Tried, Times, Out)).value_or(0);
+    std::vector<KernelTime> Own = std::get<TimeProfile>(Times[Build]).timesOf(After.Names);
+    for (const std::vector<size_t> &Rows : matchNames(namesOf(Tried), After.Names))
+      for (size_t Row : Build == 0 ? std::vector<size_t>() : Rows)
+        After.Times[Row] = Own[Row];
+  }
+}
+
+bool Winners::withdrawLosers(const Agenda &Planned, const TimeProfile &Plain,
+                             const TimeProfile &Final, llvm::raw_ostream &Out) {
+  bool Withdraws = false;
+  for (auto [Tried, Build] : llvm::zip(Planned.Experiments, Builds))
+    if (Trial(Tried, Build.value_or(0), Plain, Final).HasLoser) {
+      Out << titleOf(Tried) << ": the gain did not repeat, so the fix is turned off\n";
+      Build = 0;
+      Withdraws = true;
+    }
+  return Withdraws;
+}
+
+std::vector<size_t> Winners::buildsOrPlain() const {
+  std::vector<size_t> Numbers;
+  Numbers.reserve(Builds.size());
+  for (std::optional<size_t> Each : Builds)
+    Numbers.push_back(Each.value_or(0));
+  return Numbers;
+}
+
+llvm::Error store(const Bundle &Timed, const Manifest &Contents, const TimeProfile &Plain,
+                  const Winners &Won, llvm::raw_ostream &Out) {
+  if (llvm::Error Failure = Contents.Decisions.empty()
+                                ? annotateSources(Contents, Won)
+                                : writeDecisions(Timed, Contents, Plain, Won))
+    return Failure;
+  Out << '\n';
+  printText(ProfileComparison(Plain, Won.After), Out);
+  return llvm::Error::success();
 }
 
 } // namespace warpfit

@@ -110,6 +110,21 @@ public:
                             compile(Wanted.Skip).moveInto(Skip));
   }
 
+  /// They are tied to the source as the user wrote it, and hold for its rewritten forms too.
+  llvm::Error readMeasurements(const Unit &Original) {
+    std::optional<TimeProfile> Times;
+    std::optional<TunedKernels> Decided;
+    if (!Wanted.Profile.empty())
+      if (llvm::Error Failure = readProfile(Wanted.Profile).moveInto(Times))
+        return Failure;
+    if (!Wanted.Decisions.empty())
+      if (llvm::Error Failure = readDecisions(Wanted.Decisions).moveInto(Decided))
+        return Failure;
+    Measured = {Original, Times ? &*Times : nullptr, Decided ? &*Decided : nullptr,
+                /*SkipsCold=*/Wanted.Vets && !Wanted.OnlyFixes};
+    return llvm::Error::success();
+  }
+
   llvm::Expected<Result> run(const Unit &Parsed, Vetter &Vet, PassList Passes = allPasses()) const {
     PassInput Input = inputFor(Parsed, Wanted.Vets ? &Vet : nullptr);
     PassResult Found;
@@ -134,6 +149,7 @@ public:
   bool Stores;
   /// The findings whose fixes are stored already.
   Focus Done;
+  Guide Measured;
 
 private:
   bool isOn(const Pass *Each) const {
@@ -158,7 +174,8 @@ private:
               return Wanted.KnowsIncluders || (Path == Source && !isHeader(Wanted.Source));
             },
             Done,
-            Wanted.KeepsRows};
+            Wanted.KeepsRows,
+            Measured};
   }
 
   /// The later passes' findings, if they fix nothing and lie in no kernel that has changed. That
@@ -236,7 +253,8 @@ llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
   if (Wanted.Output)
     Copies.emplace(Parsed, *Wanted.Output);
   Runner Passes(Wanted, Copies ? &*Copies : nullptr);
-  if (llvm::Error Failure = Passes.readPatterns())
+  if (llvm::Error Failure =
+          llvm::joinErrors(Passes.readPatterns(), Passes.readMeasurements(Parsed)))
     return Failure;
   Vetter Vet(Parsed, Wanted.WorkLimit);
   Result Found;
@@ -248,12 +266,16 @@ llvm::Expected<Outcome> runPasses(const Request &Wanted, const Unit &Parsed) {
       return Failure;
 
   Report Said{std::move(Found.Findings), noticesOn(Parsed)};
+  llvm::append_range(Said.Notices, Passes.Measured.Notices);
+  for (Finding &Each : Said.Findings) {
+    Each.Share = Passes.Measured.to(Each.Symbol).Share;
+    Each.Code = Passes.Measured.to(Each.Symbol).Tuned.Code;
+  }
   respellPaths(Parsed, Said);
-  auto Order = [](const Finding &Each) {
-    return std::tie(Each.Where.File, Each.Where.Line, Each.Where.Column, Each.Kernel, Each.Name);
-  };
-  llvm::sort(Said.Findings,
-             [&](const Finding &A, const Finding &B) { return Order(A) < Order(B); });
+  llvm::sort(Said.Findings, [&](const Finding &A, const Finding &B) {
+    return std::tie(B.Share, A.Where, A.Kernel, A.Name) <
+           std::tie(A.Share, B.Where, B.Kernel, B.Name);
+  });
   return Outcome{std::move(Said), std::move(Files), deviceFilesOf(Parsed), inputsOf(Parsed),
                  std::move(Read)};
 }

@@ -106,6 +106,8 @@ Object dataOf(const Page &Contents) {
       Unmatched.push_back(measurementOf(Site));
   return Object{{"summary", summaryOf(Ranked, Contents.Sources)},
                 {"errors", Array(llvm::map_range(Contents.Errors, asUtf8))},
+                {"order", !Ranked.empty() && Ranked.front().Share ? "those of the longest kernels"
+                                                                  : "the most wasteful"},
                 {"hasFindings", !Findings.empty()},
                 {"findings", std::move(Findings)},
                 {"hasDiffs", !Diffs.empty()},
@@ -124,19 +126,24 @@ std::string placeOf(const Location &Where) {
   return asUtf8(llvm::formatv("{0}:{1}", Where.File, Where.Line).str());
 }
 
-llvm::Error printHtml(const Page &Contents, llvm::raw_ostream &Out) {
-  std::string Whole, Measurement;
-  if (llvm::Error Failure = llvm::joinErrors(
-          readFile(installedPath("share/warpfit/page/page.mustache")).moveInto(Whole),
-          readFile(installedPath("share/warpfit/page/measurement.mustache")).moveInto(Measurement)))
-    return Failure;
+llvm::Error renderPage(StringRef Name, const llvm::json::Value &Data, llvm::raw_ostream &Out) {
+  std::map<StringRef, std::string> Texts;
+  for (StringRef Each : std::initializer_list<StringRef>{Name, "head", "measurement"})
+    if (llvm::Error Failure = readFile(installedPath("share/warpfit/page/") + Each + ".mustache")
+                                  .moveInto(Texts[Each]))
+      return Failure;
   llvm::BumpPtrAllocator Memory;
   llvm::StringSaver Strings(Memory);
   llvm::mustache::MustacheContext Context(Memory, Strings);
-  llvm::mustache::Template Form(Whole, Context);
-  Form.registerPartial("measurement", Measurement);
-  Form.render(dataOf(Contents), Out);
+  llvm::mustache::Template Form(Texts[Name], Context);
+  for (const auto &[Partial, Text] : Texts)
+    Form.registerPartial(Partial.str(), Text);
+  Form.render(Data, Out);
   return llvm::Error::success();
+}
+
+llvm::Error printHtml(const Page &Contents, llvm::raw_ostream &Out) {
+  return renderPage("page", dataOf(Contents), Out);
 }
 
 } // namespace warpfit

@@ -7,6 +7,12 @@ void writeFinding(const Finding &Found, llvm::json::OStream &Json) {
   Json.attribute("pass", Found.FoundBy->Name);
   Json.attribute("name", asUtf8(Found.Name));
   Json.attribute("kernel", asUtf8(Found.Kernel));
+  if (!Found.Symbol.empty())
+    Json.attribute("symbol", asUtf8(Found.Symbol));
+  if (!Found.Code.empty())
+    Json.attribute("code", asUtf8(Found.Code));
+  if (Found.Share)
+    Json.attribute("time_share", *Found.Share);
   writeLocation(Found.Where, Json);
   Json.attribute("status", nameOf(Found.Outcome));
   if (Found.Declined) {

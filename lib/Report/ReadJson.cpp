@@ -1,8 +1,7 @@
 #include "warpfit/Report/Html.h"
 #include "warpfit/Report/JsonNames.h"
 #include "warpfit/Support/Files.h"
-
-#include "llvm/Support/JSON.h"
+#include "warpfit/Support/Json.h"
 
 namespace warpfit {
 
@@ -33,7 +32,8 @@ static bool readFinding(const Value &Json, PassList Passes, Finding &Read, Path 
   }
   if (!Fields.map("status", Read.Outcome) || !Fields.map("name", Read.Name) ||
       !Fields.map("kernel", Read.Kernel) || !Fields.map("obstacle", Read.Declined) ||
-      !Fields.mapOptional("build_only", Read.BuildOnly) ||
+      !Fields.mapOptional("symbol", Read.Symbol) || !Fields.mapOptional("code", Read.Code) ||
+      !Fields.map("time_share", Read.Share) || !Fields.mapOptional("build_only", Read.BuildOnly) ||
       !Fields.mapOptional("outgrown", Read.IsOutgrown) ||
       (Read.Declined && !Fields.map("reason_code", Read.Declined->Why)))
     return false;
@@ -81,8 +81,7 @@ static bool readWhole(const Value &Json, PassList Passes, Report &Read, Path At)
 
 static llvm::Error parseWith(llvm::StringRef Text,
                              llvm::function_ref<bool(const Value &, Path)> Read) {
-  Text.consume_front("\xEF\xBB\xBF");
-  llvm::Expected<Value> Json = llvm::json::parse(Text);
+  llvm::Expected<Value> Json = parseJson(Text);
   if (!Json)
     return Json.takeError();
   Path::Root Root("the report");

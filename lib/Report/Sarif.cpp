@@ -54,8 +54,11 @@ Object resultOf(const Finding &Found) {
   Object Result = resultOf(Found.FoundBy->Name, !Found.isOff(),
                            Remarks.front().Where.isKnown() ? Remarks.front().Where : Found.Where,
                            llvm::join(llvm::map_range(Remarks, std::mem_fn(&Remark::Text)), "; "));
-  if (Found.isOff())
-    Result["suppressions"] = Array{Object{{"kind", "inSource"}}};
+  if (Found.Share)
+    Result["rank"] = 100 * *Found.Share;
+  if (Found.Declined && Found.isOff())
+    Result["suppressions"] =
+        Array{Object{{"kind", Found.Declined->Why == Reason::Off ? "inSource" : "external"}}};
   return Result;
 }
 

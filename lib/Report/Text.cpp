@@ -18,6 +18,9 @@ std::vector<Remark> remarksOn(const Finding &Found) {
     All.emplace_back(
         Cause->Where.isKnown() ? Cause->Where : Found.Where,
         llvm::formatv("left alone: {0} [{1}]", Cause->withoutPlace(), nameOf(Cause->Why)));
+  if (Found.Share)
+    All.emplace_back(Found.Where,
+                     llvm::formatv("the kernel takes {0:P1} of the profiled time", *Found.Share));
   if (!Found.BuildOnly.empty())
     All.emplace_back(Found.Where, "warpfit-nvcc or 'rewrite -o' applies this fix at build time; it "
                                   "is not stored, since " +

@@ -18,6 +18,13 @@ bool hasStrideFixes(const Unit &Parsed, const Kernel &Subject) {
                       });
 }
 
+const Kernel *firstWith(llvm::StringRef Choice, const PassInput &Input,
+                        llvm::ArrayRef<const Kernel *> Instances) {
+  const auto *Found = llvm::find_if(
+      Instances, [&](const Kernel *Each) { return Input.tuned(*Each).Strides == Choice; });
+  return Found == Instances.end() ? nullptr : *Found;
+}
+
 /// Why a family with costly strides stays as it is, whatever could be done.
 std::optional<Refusal> obstacleTo(const PassInput &Input, llvm::ArrayRef<const Kernel *> Instances,
                                   const Family &Kernels) {
@@ -27,6 +34,10 @@ std::optional<Refusal> obstacleTo(const PassInput &Input, llvm::ArrayRef<const K
   };
   if (Input.Parsed.annotation<OffAnnotation>(Declared) || Kernels.Members.size() < Instances.size())
     return Because(Reason::Off);
+  if (const Kernel *Off = firstWith(choice::Off, Input, Instances))
+    return tunedOff(Input.Parsed, *Off);
+  if (std::optional<Refusal> Dormancy = Input.Measured.dormancyOf(Instances))
+    return Dormancy;
   for (const Family::Member &Own : Kernels.Members) {
     if (Own.Traced.Launches.empty())
       return Because(Reason::StepLimit);
@@ -62,11 +73,12 @@ llvm::Error runStrides(const PassInput &Input, PassResult &Result) {
   std::deque<Family> Families;
   for (const auto &Instances : llvm::make_second_range(ByText)) {
     Family &Kernels = Families.emplace_back();
+    Kernels.TakesAnyGain = Input.TakesAnyGain || firstWith(choice::AnyGain, Input, Instances);
     for (const Kernel *Each : Instances)
       if (llvm::Function *Code = IR->getFunction(Each->Symbol);
           Code && !Code->isDeclaration() && llvm::is_contained(Symbols, Each->Symbol) &&
           Code->arg_size() == Each->Declaration->getNumParams())
-        Kernels.Members.emplace_back(Input, *Each, *Code);
+        Kernels.Members.emplace_back(Input, *Each, *Code, Kernels.TakesAnyGain);
     if (isInFocus(Input, Kernels))
       Kernels.Declined = obstacleTo(Input, Instances, Kernels);
     if (isInFocus(Input, Kernels) && !Kernels.Declined)

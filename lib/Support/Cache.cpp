@@ -23,7 +23,7 @@ using llvm::StringRef;
 
 constexpr uint64_t DefaultMiB = 1024;
 
-CacheKey::CacheKey(StringRef Kind) { add(Kind).add(stampOf(installedPath("bin/warpfit"))); }
+CacheKey::CacheKey(StringRef Kind) { add(Kind).add(stampOf(installedPath("libexec/warpfit"))); }
 
 CacheKey &CacheKey::add(StringRef Part) {
   Digest.update(std::to_string(Part.size()) + " ");

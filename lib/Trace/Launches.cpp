@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t MaxArgumentValues = 3;
 constexpr size_t MaxLikelyLaunches = 8;
+constexpr size_t MaxSeenBlocks = 6;
 /// About as many blocks of one warp as a large GPU runs at once.
 constexpr double LargeGrid = 4096;
 
@@ -53,9 +54,29 @@ std::vector<Scenario> scenariosOf(const Unit &Parsed, const Launch &Made) {
   return All;
 }
 
+/// A guess stays only where the run has no block for it, and the source none that is known.
+std::set<Sketch> filledIn(const std::set<Sketch> &Sketches, const SeenLaunches &Seen) {
+  auto Agrees = [](const HostValue &Known, const std::array<unsigned, 3> &Block) {
+    return llvm::equal(Known, Block,
+                       [](auto Own, int64_t Extent) { return !Own || Own == Extent; });
+  };
+  std::set<Sketch> All;
+  for (Sketch Each : Sketches) {
+    if (!Each.Rest.DynamicBytes && !Seen.DynamicBytes.empty())
+      Each.Rest.DynamicBytes = std::ranges::max(Seen.DynamicBytes);
+    if (!llvm::is_contained(Each.Block, std::nullopt))
+      All.insert(Each);
+    for (const auto &Block : llvm::ArrayRef(Seen.Blocks).take_front(MaxSeenBlocks))
+      if (Agrees(Each.Block, Block))
+        All.insert({{Block[0], Block[1], Block[2]}, Each.Rest});
+  }
+  return All.empty() ? Sketches : All;
+}
+
 } // namespace
 
-std::set<Sketch> sketchLaunches(const Unit &Parsed, const Kernel &Subject) {
+std::set<Sketch> sketchLaunches(const Unit &Parsed, const Kernel &Subject,
+                                const SeenLaunches &Seen) {
   const auto *Stated = Parsed.annotation<BlockAnnotation>(*Subject.Declaration);
   std::vector<Launch> Launches = launchesOf(Parsed, Subject);
   if (Launches.empty())
@@ -72,7 +93,7 @@ std::set<Sketch> sketchLaunches(const Unit &Parsed, const Kernel &Subject) {
       for (const HostValue &Block : Blocks)
         Sketches.insert({Block, Rest});
   }
-  return Sketches;
+  return Seen.Blocks.empty() ? Sketches : filledIn(Sketches, Seen);
 }
 
 bool hasLargeGrids(const Unit &Parsed, const Kernel &Subject) {
@@ -113,15 +134,15 @@ std::vector<BlockShape> plausibleShapes(const HostValue &Known, unsigned Dimensi
 }
 
 std::vector<LikelyLaunch> likelyLaunches(const Unit &Parsed, const Kernel &Subject,
-                                         const llvm::Function &Inlined) {
+                                         const llvm::Function &Inlined, const SeenLaunches &Seen) {
   unsigned Bound = launchBound(Parsed, Subject).value_or(MaxBlockThreads);
   unsigned Dimensions = dimensionsOf(Inlined);
-  std::set<Sketch> Sketches = sketchLaunches(Parsed, Subject);
+  std::set<Sketch> Sketches = sketchLaunches(Parsed, Subject, Seen);
   std::vector<LikelyLaunch> All;
-  std::set<HostValue> Seen;
+  std::set<HostValue> Covered;
   // Arguments grow through the set, and the largest launch of a shape takes the most time.
   for (const Sketch &Each : llvm::reverse(Sketches)) {
-    if (!Seen.insert(Each.Block).second && Sketches.size() > MaxArgumentValues)
+    if (!Covered.insert(Each.Block).second && Sketches.size() > MaxArgumentValues)
       continue;
     std::vector<BlockShape> Plausible = plausibleShapes(Each.Block, Dimensions, Bound), Shapes;
     llvm::copy_if(commonShapes(Dimensions), std::back_inserter(Shapes),

@@ -109,6 +109,7 @@ llvm::Expected<Outcome> analyzeOpenFile(const Settings &Given, const std::string
   llvm::Expected<std::vector<CompileCommand>> Known = knownCommands(Given, Path);
   if (!Known)
     return Known.takeError();
+  Wanted.Profile = Given.Profile;
   bool IsSource = StringRef(Path).ends_with(".cu");
   std::vector<CompileCommand> Nearby;
   const CompileCommand *Includer = commandThatReaches(Path, *Known, Wanted.Unsaved);

@@ -10,6 +10,8 @@ struct Settings {
   std::string BuildFolder;
   /// Added to the database's flags. Without a database, they replace the defaults.
   std::vector<std::string> Flags;
+  /// An absolute path, or empty.
+  std::string Profile;
   /// The client's workspace folder, if it has one.
   std::string Root;
 };

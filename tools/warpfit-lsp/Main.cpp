@@ -5,12 +5,16 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 
+#include <filesystem>
+
 namespace cl = llvm::cl;
 
 static cl::OptionCategory Category("warpfit-lsp options");
 static cl::opt<std::string> BuildFolder(
     "p", cl::desc("The folder of compile_commands.json (default: the nearest above each file)"),
     cl::value_desc("folder"), cl::cat(Category));
+static cl::opt<std::string> ProfileFile("profile", cl::desc("Take block shapes and times from it"),
+                                        cl::value_desc("file"), cl::cat(Category));
 // Some clients always pass it.
 static cl::opt<bool> UsesStdio("stdio", cl::Hidden);
 
@@ -23,6 +27,8 @@ int main(int Count, char **Words) {
                                    "warpfit's language server. Flags after -- are nvcc's.\n",
                                    &llvm::errs()))
     return 2;
-  return warpfit::serve({.BuildFolder = BuildFolder.empty() ? "" : warpfit::realPath(BuildFolder),
-                         .Flags = {std::min(Separator + 1, End), End}});
+  return warpfit::serve(
+      {.BuildFolder = BuildFolder.empty() ? "" : warpfit::realPath(BuildFolder),
+       .Flags = {std::min(Separator + 1, End), End},
+       .Profile = ProfileFile.empty() ? "" : std::filesystem::absolute(ProfileFile.getValue())});
 }

@@ -1,31 +1,13 @@
 #include "Screen.h"
 
+#include "warpfit/Support/Json.h"
+
 namespace warpfit {
 
 using llvm::lsp::ErrorCode;
 
-/// The parser recurses, and no message of the protocol comes near this.
-constexpr int MaxNesting = 256;
-
-static bool nestsTooDeeply(llvm::StringRef Text) {
-  int Depth = 0;
-  bool IsQuoted = false;
-  for (size_t At = 0; At < Text.size() && Depth <= MaxNesting; ++At) {
-    char Next = Text[At];
-    if (Next == '\\')
-      ++At;
-    else if (Next == '"')
-      IsQuoted = !IsQuoted;
-    else if (!IsQuoted)
-      Depth += int(Next == '[' || Next == '{') - int(Next == ']' || Next == '}');
-  }
-  return Depth > MaxNesting;
-}
-
 Screened screen(llvm::StringRef Text, Phase Now) {
-  if (nestsTooDeeply(Text))
-    return {.Error = ErrorCode::ParseError, .Problem = "the message is nested more than 256 deep"};
-  llvm::Expected<llvm::json::Value> Json = llvm::json::parse(Text);
+  llvm::Expected<llvm::json::Value> Json = parseJson(Text);
   if (!Json)
     return {.Error = ErrorCode::ParseError, .Problem = llvm::toString(Json.takeError())};
   const llvm::json::Object *Fields = Json->getAsObject();

@@ -92,8 +92,8 @@ View::View(const Workspace &Open, const std::string &Path)
         if (IsHere(Found) || llvm::any_of(Found.accesses(), IsHere))
           Findings.push_back(&Found);
   llvm::sort(Findings, [](const Finding *A, const Finding *B) {
-    return std::tuple(B->wasted().Count, A->Where, A->Kernel) <
-           std::tuple(A->wasted().Count, B->Where, B->Kernel);
+    return std::tuple(B->Share, B->wasted().Count, A->Where, A->Kernel) <
+           std::tuple(A->Share, A->wasted().Count, B->Where, B->Kernel);
   });
 }
 
@@ -148,21 +148,22 @@ std::vector<lsp::Diagnostic> View::diagnostics() const {
                                : llvm::formatv(", at {0}:{1}", Where.File, Where.Line).str())}};
     }
   // Of the instantiations that share an access, the worst speaks for all.
-  std::map<std::pair<Location, std::string>, lsp::Diagnostic> ByPlace;
+  std::set<std::pair<Location, std::string>> Taken;
+  std::multimap<std::pair<double, Location>, lsp::Diagnostic> Ordered;
   for (const Finding *Found : Findings)
     if (isReported(*Found))
       for (const Remark &Each : headlinesOf(*Found, Path))
-        if (std::pair Key(Each.Where, Found->Name);
-            Key.first.File == Path && !ByPlace.contains(Key))
-          ByPlace[Key] = diagnosticOf(*Found, Each);
+        if (Each.Where.File == Path && Taken.emplace(Each.Where, Found->Name).second)
+          Ordered.insert({{-Found->Share.value_or(0), Each.Where}, diagnosticOf(*Found, Each)});
   if (const Document *Own = Open.find(Path))
     for (const Notice &Each : Own->Latest.Notices)
       if (Each.Where.File == Path && Each.Is != Notice::Kind::Note)
-        ByPlace[{Each.Where, ""}] = {.range = Text.wordAt(Each.Where),
-                                     .severity = lsp::DiagnosticSeverity::Information,
-                                     .source = "warpfit",
-                                     .message = Each.Text};
-  auto All = llvm::make_second_range(ByPlace);
+        Ordered.insert({{0, Each.Where},
+                        {.range = Text.wordAt(Each.Where),
+                         .severity = lsp::DiagnosticSeverity::Information,
+                         .source = "warpfit",
+                         .message = Each.Text}});
+  auto All = llvm::make_second_range(Ordered);
   return {All.begin(), All.end()};
 }
 

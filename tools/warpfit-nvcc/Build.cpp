@@ -13,6 +13,8 @@ Build::Build(const Listing &Listed) : Toolkit(Listed.toolkit()) {
   CudaSource *Latest = nullptr;
   for (const NvccStep &Each : Listed.Steps) {
     LastLine = Each.Line;
+    if (Each.has("-o"))
+      Output = Each.wordAfter("-o");
     if (StringRef Text = Each.Line; Text.consume_front("-- Filter Dependencies -- > ") && Latest) {
       Latest->Depfile = Text;
     } else if (Each.has("-E") && Each.has("-o")) {

@@ -32,6 +32,8 @@ struct Build {
   bool IsUnderstood = false;
   /// Empty if the command does not link.
   NvccStep Link;
+  /// The last file that it writes.
+  std::string Output;
   /// The shell text of the last step, which under --run starts the program.
   std::string LastLine;
 };

@@ -1,7 +1,7 @@
 // The wrapper's WARPFIT_ variables. Its command line belongs to nvcc.
 #pragma once
 
-#include "warpfit/Support/Child.h"
+#include "warpfit/Nvcc/TuningFolder.h"
 
 namespace warpfit {
 
@@ -15,6 +15,9 @@ struct Settings {
   std::string Findings;
   bool IsStrict = false;
   bool Logs = false;
+  /// Under `warpfit tune`, which starts with a build in which nothing is analyzed.
+  std::optional<TuningFolder> Tuning;
+  bool IsPlain = false;
 };
 
 /// The words that make ccache tell versions and settings of warpfit apart, if this is its -E call.

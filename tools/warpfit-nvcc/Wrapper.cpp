@@ -61,6 +61,11 @@ void Wrapper::fallBack(const std::string &Source, const std::string &Cause) {
 void Wrapper::analyze(const Build &Whole, const CudaSource &Source) {
   if (!mayDefineKernel(Source, Whole, Scratch))
     return log(Source.Path + ": has no kernel");
+  if (Wanted.Tuning)
+    if (llvm::Error Failure = Wanted.Tuning->noteOutput(Source.Path, Whole.Output))
+      return fallBack(Source.Path, llvm::toString(std::move(Failure)));
+  if (Wanted.IsPlain)
+    return;
   ChildAnalysis Job{Source.Path, Wanted.Flags, Compiler.back(), Arguments, "", Wanted.Analysis};
   if (!Whole.CompilesHostCode || !Whole.suitsRuntime()) {
     log(Source.Path + ": no gathers, because " +
@@ -194,7 +199,7 @@ bool Wrapper::isSurelyPlain() {
   const Build Whole = list();
   for (const CudaSource &Each : Whole.Sources)
     analyze(Whole, Each);
-  if (Wanted.Logs || !Problems.empty() || Whole.linksRewrittenCode() ||
+  if (Wanted.Logs || Wanted.Tuning || !Problems.empty() || Whole.linksRewrittenCode() ||
       llvm::any_of(Whole.Sources, [&](const CudaSource &Each) {
         return fileMentions(overlayOf(Each).noticesFile(), "warpfit") ||
                fileMentions(overlayOf(Each).findingsFile(), R"("status": "fixable")");

@@ -61,8 +61,10 @@ struct BankDetail final : Detail {
   std::vector<Remedy> Layouts;
   /// Those that can be stored in the source, best first.
   std::vector<Remedy> Storable;
-  /// Whether an annotation chose it.
+  /// Whether an annotation or a decision chose it.
   bool IsDictated = false;
+  /// What a decision calls the array. Empty if that is its name.
+  std::string Label;
   /// The block shapes that stood in for unknown ones, such as "32x8x1".
   std::vector<std::string> AssumedBlocks;
   /// Some addresses come from run-time data, and are not counted.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "warpfit/Edit/EditSet.h"
+#include "warpfit/Guide/Guide.h"
 #include "warpfit/Report/Finding.h"
 
 #include <functional>
@@ -30,6 +31,11 @@ struct PassInput {
   Focus Done;
   /// Whether padding is always put into an array's type, where it could be a wider row.
   bool KeepsRows = false;
+  Guide Measured;
+
+  const TunedKernel &tuned(const Kernel &Subject) const {
+    return Measured.to(Subject.Symbol).Tuned;
+  }
 
   bool isInFocus(const Location &Where) const {
     return (!Wanted || Wanted->contains(Where)) && !Done.contains(Where);

@@ -1,27 +1,43 @@
-// Lets a GPU choose among the best layouts. A bundle is a folder of builds that can be timed on
+// Lets a GPU choose among the best fixes. A bundle is a folder of builds that can be timed on
 // another machine, and brought back.
 #pragma once
 
 #include "warpfit/Pipeline/Pipeline.h"
+#include "warpfit/Support/Child.h"
 
 namespace warpfit {
 
-struct TuneRequest {
-  /// Its flags make a whole program of the source.
-  Request Analysis;
-  /// For `sh`, with each build in `$PROGRAM`.
-  std::string Command;
-  unsigned MaxBuilds = 0;
+/// What has to stay the same, besides the command's standard output and error.
+struct OutputRules {
+  Words Files;
+  /// Regular expressions for lines that do not count.
+  Words Ignored;
 };
 
-/// Returns false, and makes nothing, if no array has a layout to try.
-llvm::Expected<bool> makeBundle(const TuneRequest &Wanted, const std::string &Folder,
-                                llvm::raw_ostream &Out);
+struct TuneRequest {
+  /// For `sh`. If it is empty, `Analysis` has a source and the flags that make a program of it, and
+  /// the winners become annotations.
+  std::string Build;
+  Request Analysis;
+  /// The same analysis, for the wrappers in a build.
+  Words Options;
+  /// For `sh`. The program of a single source is in `$PROGRAM`.
+  std::string Command;
+  OutputRules Compared;
+  unsigned MaxBuilds = 0;
+  /// The file to write, with `Build`.
+  std::string Decisions;
+};
 
-/// Prints the times of a bundle that has been run, and annotates the sources with the winners.
-llvm::Error applyTimes(const std::string &Folder, llvm::raw_ostream &Out);
+llvm::Error makeBundle(const TuneRequest &Wanted, const std::string &Folder,
+                       llvm::raw_ostream &Out);
 
-/// Builds, times and annotates on this machine.
+/// Prints the times of a bundle that has been run, and stores the winners. `Decisions`, if given,
+/// takes the place of the file that the bundle names.
+llvm::Error applyTimes(const std::string &Folder, const std::string &Decisions,
+                       llvm::raw_ostream &Out);
+
+/// Builds, times and stores the winners on this machine.
 llvm::Error tuneHere(const TuneRequest &Wanted, llvm::raw_ostream &Out);
 
 } // namespace warpfit

@@ -59,6 +59,11 @@ struct Compilation {
   Concessions ForClang;
 
   Architecture architecture() const { return Targets.back().Virtual; }
+  /// The GPU that estimates are made for, before anything is compiled.
+  const Multiprocessor &likelyGpu() const {
+    const Multiprocessor *Known = Multiprocessor::of(architecture());
+    return Known ? *Known : Multiprocessor::all().back();
+  }
   /// The same compilation, with only one of its targets.
   Compilation narrowedTo(const DeviceTarget &Target) const;
 };

@@ -26,6 +26,8 @@ struct Request {
   uint64_t WorkLimit = DefaultWorkLimit;
   /// Whether to rewrite wherever the counts fall, whatever the estimate says.
   bool TakesAnyGain = false;
+  /// Files. Empty for none.
+  std::string Profile, Decisions;
   /// Where the rewritten source will go, if not in its own place.
   std::optional<std::string> Output;
   /// Whether people will keep and edit the result. Fixes that could then go wrong are left out.

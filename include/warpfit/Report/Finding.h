@@ -15,6 +15,8 @@ struct Finding {
   Status Outcome = Status::Clean;
   std::string Name;
   std::string Kernel;
+  /// Clang's for the kernel. Empty in a report of an earlier release.
+  std::string Symbol;
   Location Where;
   std::optional<Refusal> Declined;
   /// Why only a build applies the fix. Empty if it can be stored in the source.
@@ -23,6 +25,10 @@ struct Finding {
   bool IsOutgrown = false;
   /// Of the type that `FoundBy` makes. Never null.
   std::shared_ptr<const Detail> Details;
+  /// The kernel's part of the time, if there is a profile.
+  std::optional<double> Share;
+  /// What a decision on the kernel is tied to, if there are any.
+  std::string Code;
 
   void decline(Refusal Cause) {
     Outcome = Status::Declined;
@@ -30,7 +36,9 @@ struct Finding {
   }
 
   /// Whether the user has said to leave it alone.
-  bool isOff() const { return Declined && Declined->Why == Reason::Off; }
+  bool isOff() const {
+    return Declined && (Declined->Why == Reason::Off || Declined->Why == Reason::Tuned);
+  }
   void changePlaces(llvm::function_ref<void(Location &)> Change);
   std::vector<AccessNote> accesses() const { return Details->accesses(*this); }
   /// What findings are ranked by.
@@ -74,13 +82,19 @@ llvm::Expected<Report> readReport(const std::string &File, PassList Passes);
 /// For a reader in another folder.
 void useRealPaths(Report &All);
 
-/// Keeps once what several sources found in one header, and puts the most wasteful first. Paths
-/// below the current folder become relative.
+/// Keeps once what several sources found in one header, and ranks them by their kernels' time and
+/// then by their waste. Paths below the current folder become relative.
 void mergeFindings(std::vector<Finding> &Findings);
 /// The same, with the notices.
 void merge(Report &All);
 /// Of merged findings: their counts on one line, and that line with the worst of them.
 std::string summaryOf(llvm::ArrayRef<Finding> Findings, size_t Sources);
 void printSummary(llvm::ArrayRef<Finding> Findings, size_t Sources, llvm::raw_ostream &Out);
+/// What a build changes, declines and falls back on, in one line.
+std::string buildSummaryOf(const Report &All, size_t Sources);
+
+/// The fallbacks, and the findings that are not clean, that the baseline lacks. Lines, folders and
+/// whether there is a fix do not count.
+Report newProblems(const Report &All, const Report &Baseline);
 
 } // namespace warpfit

@@ -42,6 +42,9 @@ llvm::json::Value unlessEmpty(llvm::StringRef Text);
 /// The file and the line.
 std::string placeOf(const Location &Where);
 
+/// Fills in one of the templates in lib/Report/page, which escape every value.
+llvm::Error renderPage(llvm::StringRef Name, const llvm::json::Value &Data, llvm::raw_ostream &Out);
+
 llvm::Error printHtml(const Page &Contents, llvm::raw_ostream &Out);
 
 } // namespace warpfit

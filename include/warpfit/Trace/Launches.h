@@ -2,6 +2,7 @@
 #pragma once
 
 #include "warpfit/Frontend/HostValues.h"
+#include "warpfit/Guide/TimeProfile.h"
 #include "warpfit/Trace/Trace.h"
 
 namespace warpfit {
@@ -14,7 +15,9 @@ struct Sketch {
   auto operator<=>(const Sketch &) const = default;
 };
 
-std::set<Sketch> sketchLaunches(const Unit &Parsed, const Kernel &Subject);
+/// What a run has seen fills in what the source does not show.
+std::set<Sketch> sketchLaunches(const Unit &Parsed, const Kernel &Subject,
+                                const SeenLaunches &Seen);
 
 /// Whether every launch is known to have blocks enough to fill a GPU.
 bool hasLargeGrids(const Unit &Parsed, const Kernel &Subject);
@@ -31,6 +34,7 @@ struct LikelyLaunch {
 
 /// A few that cover the known block shapes, and the commonest ones for an unknown shape.
 std::vector<LikelyLaunch> likelyLaunches(const Unit &Parsed, const Kernel &Subject,
-                                         const llvm::Function &Inlined);
+                                         const llvm::Function &Inlined,
+                                         const SeenLaunches &Seen = {});
 
 } // namespace warpfit

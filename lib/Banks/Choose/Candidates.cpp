@@ -8,16 +8,41 @@
 #include "warpfit/Vet/RowSurvey.h"
 
 #include "llvm/ADT/SetOperations.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/Parallel.h"
 
 namespace warpfit {
 namespace {
 
-std::optional<Layout> dictatedLayout(const Unit &Parsed, const Group &Owner) {
-  for (const SharedArray *Array : Owner.Arrays)
-    if (const auto *Dictated = Parsed.annotation<Layout>(*Array->Variable))
-      return *Dictated;
+std::optional<Refusal> decidedOff(const PassInput &Input, const Subgroup &Subject) {
+  for (const Instance &Each : Subject.Instances) {
+    const auto &Chosen = Input.tuned(*Each.Kernel->Subject).Arrays;
+    if (auto Own = Chosen.find(Each.label()); Own != Chosen.end() && Own->second == choice::Off)
+      return tunedOff(Input.Parsed, *Each.Kernel->Subject);
+  }
   return std::nullopt;
+}
+
+/// An annotation goes before a decision.
+std::optional<Layout> dictatedLayout(const PassInput &Input, const Group &Owner,
+                                     const Subgroup &Subject) {
+  for (const SharedArray *Array : Owner.Arrays)
+    if (const auto *Dictated = Input.Parsed.annotation<Layout>(*Array->Variable))
+      return *Dictated;
+  for (const Instance &Each : Subject.Instances)
+    if (std::optional<Layout> Decided = Input.tuned(*Each.Kernel->Subject).layoutOf(Each.label());
+        Decided && !decidedOff(Input, Subject))
+      return Decided;
+  return std::nullopt;
+}
+
+std::optional<Refusal> whyNotToCompile(const PassInput &Input, const Subgroup &Subject) {
+  auto Kernels = llvm::map_to_vector(Subject.Instances,
+                                     [](const Instance &Each) { return Each.Kernel->Subject; });
+  for (const auto &Each : {decidedOff(Input, Subject), Input.Measured.dormancyOf(Kernels)})
+    if (Each)
+      return Each;
+  return findFutility(Input, Subject);
 }
 
 bool fitsInPlace(const Shortlist &List, const Uses &Needs, const Layout &Arrangement) {
@@ -123,7 +148,7 @@ void putCuresFirst(Shortlist &List) {
 
 void checkCandidates(const PassInput &Input, Shortlist &List) {
   clang::SourceLocation At = List.Subject->Instances.front().array().Variable->getLocation();
-  std::optional<Layout> Dictated = dictatedLayout(Input.Parsed, *List.Owner);
+  std::optional<Layout> Dictated = dictatedLayout(Input, *List.Owner, *List.Subject);
   if (Dictated && List.widens(*Dictated))
     List.TypeObstacle = std::exchange(List.Obstacle, std::nullopt);
   if (List.Obstacle)
@@ -150,7 +175,7 @@ void checkCandidates(const PassInput &Input, Shortlist &List) {
   else if (Obstacle)
     List.Obstacle = Obstacle;
   if (!List.Obstacle && !Dictated)
-    List.Futility = findFutility(Input, *List.Subject);
+    List.Futility = whyNotToCompile(Input, *List.Subject);
 }
 
 /// The lengths that all instances can be taken to have. Instances of a group that may not change
@@ -268,7 +293,7 @@ std::vector<Shortlist> findCandidates(const PassInput &Input, const std::deque<G
   std::vector<Shortlist> Lists;
   for (const Group &Owner : Groups)
     for (const Subgroup &Subject : Owner.Subgroups)
-      Lists.push_back({&Owner, &Subject, {}, dictatedLayout(Input.Parsed, Owner).has_value()});
+      Lists.push_back({&Owner, &Subject, {}, dictatedLayout(Input, Owner, Subject).has_value()});
 
   std::vector<Shortlist *> Affected, Wanted;
   forEachGroup(Lists, [&](llvm::MutableArrayRef<Shortlist> Own) {

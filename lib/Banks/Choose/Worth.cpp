@@ -10,11 +10,6 @@ namespace warpfit {
 constexpr double MinorGain = 1.02;
 constexpr unsigned TileElements = 32;
 
-static const Multiprocessor &newestGpu(const PassInput &Input) {
-  const Multiprocessor *Known = Multiprocessor::of(Input.Parsed.job().Targets.back().Virtual);
-  return Known ? *Known : Multiprocessor::all().back();
-}
-
 /// Whether the block may have a shape that is free of the conflict.
 static bool dependsOnGuess(const Instance &Seen) {
   bool IsKnown = false, HasFreeGuess = false;
@@ -40,13 +35,13 @@ static bool hasRegisterTile(const Instance &Seen) {
 
 bool isMinor(const PassInput &Input, const Instance &Seen) {
   return !Input.TakesAnyGain &&
-         bestTime(*Seen.Kernel, Seen.Region, newestGpu(Input)) * MinorGain > 1;
+         bestTime(*Seen.Kernel, Seen.Region, Input.Parsed.job().likelyGpu()) * MinorGain > 1;
 }
 
 std::optional<Refusal> findFutility(const PassInput &Input, const Subgroup &Subject) {
   if (Input.TakesAnyGain)
     return std::nullopt;
-  const Multiprocessor &Gpu = newestGpu(Input);
+  const Multiprocessor &Gpu = Input.Parsed.job().likelyGpu();
   std::optional<double> Best;
   for (const Instance &Each : Subject.Instances)
     if (Each.costUnder(Layout()).excess() > 0 && !dependsOnGuess(Each))

@@ -41,7 +41,8 @@ std::vector<TracedScenario> traceFittingShapes(const Tracer &Tracing, const Trac
 
 void traceLaunches(const PassInput &Input, const Tracer &Tracing, TracedKernel &Measured) {
   unsigned Bound = launchBound(Input.Parsed, *Measured.Subject).value_or(MaxBlockThreads);
-  std::set<Sketch> Sketches = sketchLaunches(Input.Parsed, *Measured.Subject);
+  std::set<Sketch> Sketches =
+      sketchLaunches(Input.Parsed, *Measured.Subject, Input.tuned(*Measured.Subject).Shapes);
   bool HasLargeGrid = hasLargeGrids(Input.Parsed, *Measured.Subject);
   std::map<HostValue, size_t> Seen;
   for (const Sketch &Each : Sketches) {

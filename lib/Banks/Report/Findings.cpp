@@ -76,6 +76,7 @@ Finding findingOf(const PassInput &Input, const Shortlist &List, const Decision 
   Finding Found{.FoundBy = &BanksPass,
                 .Name = Seen.array().Name,
                 .Kernel = Measured.Subject->Name,
+                .Symbol = Measured.Subject->Symbol,
                 .Where = Input.Parsed.locate(Seen.array().Variable->getLocation()),
                 .Details = Own};
   if (Measured.Scenarios.empty() && Measured.Blocked) {
@@ -92,6 +93,7 @@ Finding findingOf(const PassInput &Input, const Shortlist &List, const Decision 
     Own->HasUntracedAccesses |= Each.Trace.Regions[Seen.Region].HasUntracedAccesses;
 
   Own->IsDictated = List.IsDictated;
+  Own->Label = Seen.label() == Found.Name ? "" : Seen.label();
   Own->IsMinor =
       Before.excess() > 0 && Made.Chosen.isPlain() && !List.IsDictated && isMinor(Input, Seen);
   bool Conflicts = Before.excess() > 0 && !Own->IsMinor;

@@ -63,6 +63,10 @@ void BankDetail::writeJson(llvm::json::OStream &Json) const {
     Json.attribute("assumed_blocks", llvm::json::Array(AssumedBlocks));
   if (HasUntracedAccesses)
     Json.attribute("untraced_accesses", true);
+  if (IsDictated)
+    Json.attribute("dictated", true);
+  if (!Label.empty())
+    Json.attribute("label", asUtf8(Label));
   if (IsMinor)
     Json.attribute("minor", true);
 }
@@ -120,7 +124,8 @@ std::shared_ptr<const Detail> BankDetail::read(const Value &Json, Path At) {
       !Fields.mapOptional("accesses", Read->Accesses) ||
       !Fields.mapOptional("assumed_blocks", Read->AssumedBlocks) ||
       !Fields.mapOptional("untraced_accesses", Read->HasUntracedAccesses) ||
-      !Fields.mapOptional("minor", Read->IsMinor))
+      !Fields.mapOptional("dictated", Read->IsDictated) ||
+      !Fields.mapOptional("label", Read->Label) || !Fields.mapOptional("minor", Read->IsMinor))
     return nullptr;
   if (First)
     Read->Layouts.insert(Read->Layouts.begin(), *First);

@@ -4,6 +4,13 @@
 
 namespace warpfit {
 
+std::string Instance::label() const {
+  auto Earlier =
+      llvm::count_if(llvm::ArrayRef(Kernel->Arrays).take_front(Region),
+                     [&](const auto &Each) { return Each.front()->Name == array().Name; });
+  return array().Name + (Earlier == 0 ? "" : "#" + std::to_string(Earlier + 1));
+}
+
 Cost Instance::costUnder(const Layout &Arrangement) const {
   Cost Total;
   for (const TracedScenario &Each : Kernel->Scenarios)

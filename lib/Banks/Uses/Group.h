@@ -12,6 +12,8 @@ struct Instance {
   size_t Region;
 
   const SharedArray &array() const { return *Kernel->Arrays[Region].front(); }
+  /// The array's name, and its number if the kernel has several of that name.
+  std::string label() const;
   /// Summed over the kernel's scenarios.
   Cost costUnder(const Layout &Arrangement) const;
 };

@@ -110,7 +110,7 @@ private:
       if (std::optional<Refusal> Objection = Known->second.objection())
         return Objection;
       for (const BuildPair &Built : Known->second.Builds) {
-        if (!Input.TakesAnyGain && Tried.BatchBytes != 0 && displacesWarps(Own, Built) &&
+        if (!Kernels.TakesAnyGain && Tried.BatchBytes != 0 && displacesWarps(Own, Built) &&
             !hasRowsOf(Own, RepayingRounds))
           return Refusal{
               Reason::Resources, "fewer warps fit, which short rows would not repay", {}};
@@ -119,7 +119,8 @@ private:
                      {Built.Old.Registers, Built.New.Registers, Built.Old.SharedBytes}));
       }
     }
-    if (Input.TakesAnyGain || Estimates.empty() || isClearGain(Estimates, likelyGpu(Input.Parsed)))
+    if (Kernels.TakesAnyGain || Estimates.empty() ||
+        isClearGain(Estimates, Input.Parsed.job().likelyGpu()))
       return std::nullopt;
     return noGain(Estimates);
   }

@@ -18,12 +18,13 @@ constexpr unsigned InstructionsPerAxis = 5;
 /// A whole cache line at a time is fastest, but takes registers that a short row does not repay.
 constexpr unsigned LongRowRounds = 64, LongBatch = 128, UsualBatch = 64;
 
-std::set<size_t> costlyArraysOf(const PassInput &Input, const Family::Member &Own) {
+std::set<size_t> costlyArraysOf(const PassInput &Input, const Family::Member &Own,
+                                bool TakesAnyGain) {
   std::set<size_t> Strided;
   for (const SiteTally &Each : llvm::make_second_range(Own.Plain.Sites))
     if (Each.isUncoalesced() && !Own.Traced.array(Each.Array).Name.empty())
       Strided.insert(Each.Array);
-  const Multiprocessor &Gpu = likelyGpu(Input.Parsed);
+  const Multiprocessor &Gpu = Input.Parsed.job().likelyGpu();
   auto TallyWithout = [&](llvm::function_ref<bool(size_t)> IsCured) {
     Tally Cured;
     for (const TracedLaunch &Each : Own.Traced.Launches)
@@ -36,7 +37,7 @@ std::set<size_t> costlyArraysOf(const PassInput &Input, const Family::Member &Ow
                 Gpu.Costs);
     return estimate(Own, Cured, Gpu).Overall;
   };
-  if (Input.TakesAnyGain || Strided.empty())
+  if (TakesAnyGain || Strided.empty())
     return Strided;
   // One array can hide behind another, so each is weighed with the others cured.
   double Best = TallyWithout([](size_t) { return true; });
@@ -108,7 +109,7 @@ void findObstacles(const PassInput &Input, Family &Kernels) {
         Kernels.Pinned = AsRefusal(*Each);
     for (const auto &Each : {findLockstep(Own.Traced.Code), Seen.InWarp})
       InStep = InStep ? InStep : Each;
-    Own.Rows = findWalks(Own.Traced, Own.Plain, Input.TakesAnyGain);
+    Own.Rows = findWalks(Own.Traced, Own.Plain, Kernels.TakesAnyGain);
   }
   std::map<Location, std::vector<Walk *>> ByText;
   for (Family::Member &Own : Kernels.Members)
@@ -157,20 +158,16 @@ void addWithBatches(Family &Kernels, Plan Made) {
 
 } // namespace
 
-Family::Member::Member(const PassInput &Input, const Kernel &Subject, llvm::Function &Flattened)
+Family::Member::Member(const PassInput &Input, const Kernel &Subject, llvm::Function &Flattened,
+                       bool TakesAnyGain)
     : Traced(Input, Subject, Flattened) {
   for (const TracedLaunch &Each : Traced.Launches)
-    Plain.add(Traced, Each.Launch, Each.Trace, likelyGpu(Input.Parsed).Costs);
-  Costly = costlyArraysOf(Input, *this);
-}
-
-const Multiprocessor &likelyGpu(const Unit &Parsed) {
-  const Multiprocessor *Known = Multiprocessor::of(Parsed.job().architecture());
-  return Known ? *Known : Multiprocessor::all().back();
+    Plain.add(Traced, Each.Launch, Each.Trace, Input.Parsed.job().likelyGpu().Costs);
+  Costly = costlyArraysOf(Input, *this, TakesAnyGain);
 }
 
 static void rankPlans(const PassInput &Input, Family &Kernels) {
-  const Multiprocessor &Gpu = likelyGpu(Input.Parsed);
+  const Multiprocessor &Gpu = Input.Parsed.job().likelyGpu();
   Kernels.Plans.clear();
   bool HasRows = llvm::any_of(Kernels.Members,
                               [](const Family::Member &Own) { return !Own.Rows.Found.empty(); });
@@ -190,7 +187,7 @@ static void rankPlans(const PassInput &Input, Family &Kernels) {
   });
   std::set<std::pair<bool, bool>> Forms;
   for (Rated &Each : All)
-    if ((Input.TakesAnyGain || isClearGain(Each.Members, Gpu)) &&
+    if ((Kernels.TakesAnyGain || isClearGain(Each.Members, Gpu)) &&
         Forms.emplace(Each.Made.Dealt.isPlain(), Each.Made.BatchBytes == 0).second)
       addWithBatches(Kernels, std::move(Each.Made));
   if (Kernels.Plans.empty() && !All.empty())

@@ -18,7 +18,8 @@ struct Plan {
 /// All instantiations of one kernel, which share their text.
 struct Family {
   struct Member {
-    Member(const PassInput &Input, const Kernel &Subject, llvm::Function &Flattened);
+    Member(const PassInput &Input, const Kernel &Subject, llvm::Function &Flattened,
+           bool TakesAnyGain);
 
     Instance Traced;
     Tally Plain;
@@ -28,6 +29,7 @@ struct Family {
   };
 
   std::deque<Member> Members;
+  bool TakesAnyGain = false;
   /// The best first.
   std::vector<Plan> Plans;
   /// Why the ids must keep their order.
@@ -35,9 +37,6 @@ struct Family {
   /// Why nothing may change, or why the best plan was not used.
   std::optional<Refusal> Declined;
 };
-
-/// The GPU that the estimate is made for, before anything is compiled.
-const Multiprocessor &likelyGpu(const Unit &Parsed);
 
 void findPlans(const PassInput &Input, Family &Kernels);
 

@@ -55,7 +55,8 @@ static GlobalArray describe(const Unit &Parsed, const Kernel &Subject, const llv
 Instance::Instance(const PassInput &Input, const Kernel &Subject, llvm::Function &Flattened)
     : Parsed(Input.Parsed), Subject(Subject), Code(Flattened), Dominators(Flattened),
       Loops(Dominators), Tracing(Flattened), StepLimit(Input.StepLimit / OrderShare) {
-  for (const LikelyLaunch &Each : likelyLaunches(Parsed, Subject, Code)) {
+  for (const LikelyLaunch &Each :
+       likelyLaunches(Parsed, Subject, Code, Input.tuned(Subject).Shapes)) {
     std::optional<RequestTrace> Traced = Tracing.trace(Each.Launch, StepLimit);
     if (!Traced) {
       Launches.clear();

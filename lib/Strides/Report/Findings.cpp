@@ -113,7 +113,7 @@ void describeFix(const Family &Kernels, size_t Member, size_t Array, StrideDetai
           Subject.Traced.arrayOf(*Each.Sites.front().second) == Array)
         Own.BatchBytes = Made.BatchBytes;
   Own.TimePercent = std::lround(
-      100 * estimate(Subject, Made.After[Member], likelyGpu(Subject.Traced.Parsed)).Overall);
+      100 * estimate(Subject, Made.After[Member], Subject.Traced.Parsed.job().likelyGpu()).Overall);
 }
 
 Finding findingOn(const Family &Kernels, size_t Member, size_t Array, Locator &Locate) {
@@ -122,6 +122,7 @@ Finding findingOn(const Family &Kernels, size_t Member, size_t Array, Locator &L
   Finding Found{.FoundBy = &StridesPass,
                 .Name = Subject.Traced.array(Array).Name,
                 .Kernel = Subject.Traced.Subject.Name,
+                .Symbol = Subject.Traced.Subject.Symbol,
                 .Where = Subject.Traced.array(Array).Where,
                 .Details = Own};
   std::optional<Places> After;

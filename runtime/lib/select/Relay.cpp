@@ -1,5 +1,7 @@
 #include "Relay.h"
 
+#include "launch/Serving.h"
+
 #include <thread>
 
 namespace warpfit::runtime {
@@ -43,6 +45,7 @@ void Relay::offer(Request &Launch) {
 
     std::exception_ptr Thrown;
     try {
+      Serving ForTheTimer(Launch);
       if (Timer)
         Timer->start(Launch->Stream);
       Do(Launch);

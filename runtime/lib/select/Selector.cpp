@@ -2,6 +2,7 @@
 
 #include "Attempt.h"
 #include "Threads.h"
+#include "launch/Serving.h"
 #include "launch/Settings.h"
 
 namespace warpfit::runtime {
@@ -23,6 +24,7 @@ std::atomic<bool> IsInLockstep;
 bool plan(const SavedRequest &Like, Context &Home, Relay &Shared, Account &Costs,
           SiteReport &Report) try {
   Home.makeCurrent();
+  Serving ForTheTimer(*Like);
   Background Own(Home, Shared.Thread);
   Attempt(Like, Shared, Own, Costs, Report).run();
 } catch (const Interruption &Why) {

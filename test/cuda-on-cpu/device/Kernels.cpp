@@ -88,6 +88,10 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *Attributes, const void *Ke
   return cudaSuccess;
 }
 
+cudaError_t cudaFuncGetName(const char ** /*Name*/, const void * /*Kernel*/) {
+  return cudaErrorNotSupported;
+}
+
 cudaError_t cudaFuncSetAttribute(const void *Kernel, cudaFuncAttribute /*Attribute*/,
                                  int /*Value*/) {
   load(Kernel);

@@ -23,6 +23,7 @@ document.body.textContent = JSON.stringify({
   headlines: all('summary b').map(each => each.innerText),
   maps: all('#finding-1 svg').map(each => [...each.querySelectorAll('.cell rect')])
       .map(cells => [count(cells, 'left'), count(cells, 'top')]),
+  bars: all('td .bar').map(each => each.getBoundingClientRect().width),
   added: all('.added').map(each => each.innerText),
   foreign: all('script, img, link, i, [src], [href]:not([href^=\\'#\\'])').length,
   brokenLinks: all('a').filter(each => !page.querySelector(each.hash)).length,
@@ -80,3 +81,13 @@ again = view(warpfit("report", "stored.json", "--format=html", WARPFIT_REPORT="r
 assert (again["headlines"], again["maps"], again["added"]) == (page["headlines"], page["maps"], [])
 assert "3.00×" in again["text"]
 assert json.loads(warpfit("report", "stored.json", "--format=json")) == json.loads(stored)
+
+# A comparison draws each time as a bar.
+for name, times in (("before.json", (400, 100)), ("after.json", (200, 100))):
+    write(name, json.dumps({"version": 1, "kernels": [
+        {"symbol": symbol, "launches": 1, "total_us": time}
+        for symbol, time in zip((HOSTILE, "steady"), times)]}))
+chart = view(warpfit("compare", "before.json", "after.json", "--format=html"))
+assert [round(4 * each / chart["bars"][0]) for each in chart["bars"]] == [4, 2, 1, 1], chart
+assert all(words in chart["text"] for words in (HOSTILE, "2.00×", "1.67×")), chart
+assert chart["title"] == "warpfit comparison" and not (chart["foreign"] or chart["overflows"]), chart

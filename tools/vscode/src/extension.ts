@@ -6,9 +6,15 @@ let client: LanguageClient | undefined;
 function createClient(): LanguageClient {
   const settings = vscode.workspace.getConfiguration("warpfit");
   const buildFolder = settings.get<string>("buildFolder", "");
+  const profile = settings.get<string>("profile", "");
   const server = {
     command: settings.get<string>("path", "warpfit-lsp"),
-    args: [...(buildFolder ? ["-p", buildFolder] : []), "--", ...settings.get<string[]>("flags", [])],
+    args: [
+      ...(buildFolder ? ["-p", buildFolder] : []),
+      ...(profile ? ["--profile", profile] : []),
+      "--",
+      ...settings.get<string[]>("flags", []),
+    ],
   };
   return new LanguageClient("warpfit", server, {
     documentSelector: [
