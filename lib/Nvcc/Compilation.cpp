@@ -107,11 +107,11 @@ std::optional<Value> inputOf(const NvccStep &Step, const std::map<StringRef, Val
 
 void readAssembly(const NvccStep &Ptxas, DeviceTarget &Target) {
   StringRef Name = Ptxas.valueOf("-arch=");
-  if (!Name.starts_with("sm_"))
-    llvm::copy_if(
-        llvm::drop_begin(Ptxas.Words), std::back_inserter(Target.AssemblerFlags),
-        [](StringRef Word) { return !Word.starts_with("-arch=") && !Word.ends_with(".ptx"); });
-  else if (std::optional<Architecture> Real = Architecture::named(Name))
+  Target.AssemblerFlags.clear();
+  for (auto [Before, Word] : llvm::zip(Ptxas.Words, llvm::drop_begin(Ptxas.Words)))
+    if (!Word.starts_with("-arch=") && !Word.ends_with(".ptx") && Word != "-o" && Before != "-o")
+      Target.AssemblerFlags.push_back(Word);
+  if (std::optional<Architecture> Real = Architecture::named(Name); Real && Name.starts_with("sm_"))
     Target.Real.push_back(*Real);
 }
 

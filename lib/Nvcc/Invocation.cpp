@@ -33,6 +33,8 @@ llvm::Expected<DevicePass> runDevicePass(Compilation Job, FileContents Replaced,
                                              redirectionTo(Scratch.path()).moveInto(Variables)))
     return Failure;
 
+  // nvcc's own option for this takes only one architecture.
+  Variables.emplace_back("WARPFIT_STOP_AT_PTX=1");
   std::vector<std::string> Command = {Job.Nvcc};
   llvm::append_range(Command, Job.Flags);
   llvm::append_range(Command, Options);
@@ -43,7 +45,7 @@ llvm::Expected<DevicePass> runDevicePass(Compilation Job, FileContents Replaced,
     return Run.takeError();
   if (Run->ExitCode != 0)
     return DevicePass{Run->Output.empty() ? "nvcc failed" : firstErrorIn(Run->Output)};
-  return DevicePass{"", Run->Output, Copies.wasRead()};
+  return DevicePass{"", Copies.wasRead()};
 }
 
 llvm::Expected<bool> isAcceptedByNvcc(const Compilation &Job, const FileContents &Replaced) {

@@ -52,13 +52,18 @@ PtxModule::PtxModule(std::string Source) : Text(std::make_shared<std::string>(st
     if (Depth == 0 && (Line.contains(".entry ") || Line.contains(".func "))) {
       IsKernel = Line.contains(".entry ");
       Name = nameIn(Line.split(IsKernel ? ".entry " : ".func ").second);
+      Start = Line.begin();
     }
+    if (Depth == 0 && Line.contains(".shared "))
+      SharedVariables.push_back(Line);
     if (Depth == 0 && Line.ends_with(";"))
       Name = "";
     if (Name.empty() || (Depth == 0 && Line != "{"))
       continue;
-    if (Depth == 0)
+    if (Depth == 0) {
+      Heads[Name] = StringRef(Start, Line.begin() - Start);
       Start = Line.end();
+    }
     Depth += int64_t(Line.count('{')) - int64_t(Line.count('}'));
     if (Depth == 0) {
       Bodies[Name] = StringRef(Start, Line.begin() - Start);
@@ -84,11 +89,11 @@ std::vector<StringRef> PtxModule::bodiesOf(StringRef Symbol) const {
   return Found;
 }
 
-std::string PtxModule::outlineOf(StringRef Symbol) const {
+static std::string outlineOfAll(llvm::ArrayRef<StringRef> Texts) {
   std::string Outline;
   llvm::StringMap<size_t> Numbers;
-  for (StringRef Body : bodiesOf(Symbol))
-    for (StringRef Line : llvm::map_range(llvm::split(Body, '\n'), withoutComment))
+  for (StringRef Text : Texts)
+    for (StringRef Line : llvm::map_range(llvm::split(Text, '\n'), withoutComment))
       for (Line = Line.ltrim().starts_with(".loc\t") ? "" : Line.trim(); !Line.empty();) {
         StringRef Word = Line.take_front(std::max<size_t>(Line.take_while(isInName).size(), 1));
         Line = Line.drop_front(Word.size());
@@ -98,6 +103,15 @@ std::string PtxModule::outlineOf(StringRef Symbol) const {
           Outline += Word;
       }
   return Outline;
+}
+
+std::string PtxModule::outlineOf(StringRef Symbol) const { return outlineOfAll(bodiesOf(Symbol)); }
+
+std::string PtxModule::assemblyOf(StringRef Symbol) const {
+  std::vector<StringRef> Texts = bodiesOf(Symbol);
+  Texts.push_back(Heads.lookup(Symbol));
+  llvm::append_range(Texts, SharedVariables);
+  return outlineOfAll(Texts);
 }
 
 std::map<unsigned, PtxLoop> PtxModule::loopsOf(StringRef Symbol) const {

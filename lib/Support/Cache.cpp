@@ -23,6 +23,9 @@ using llvm::StringRef;
 
 constexpr uint64_t DefaultMiB = 1024;
 
+constexpr size_t SmallEntryBytes = 1024;
+constexpr uint64_t MaxEntries = 50'000;
+
 CacheKey::CacheKey(StringRef Kind) { add(Kind).add(stampOf(installedPath("libexec/warpfit"))); }
 
 CacheKey &CacheKey::add(StringRef Part) {
@@ -91,9 +94,13 @@ void Cache::keep(const CacheKey &Key, llvm::ArrayRef<std::string> Parts) const {
   if (llvm::errorToBool(writeFile(Draft, std::to_string(llvm::xxh3_64bits(Body)) + " " + Body)) ||
       fs::rename(Draft, pathOf(Key)))
     std::ignore = fs::remove(Draft);
+  // Pruning looks at every entry, and a small one comes with a large one that has just done that.
+  if (Body.size() < SmallEntryBytes)
+    return;
   llvm::pruneCache(Folder, {.Interval = std::chrono::seconds(0),
                             .Expiration = std::chrono::seconds(0),
-                            .MaxSizeBytes = Bytes});
+                            .MaxSizeBytes = Bytes,
+                            .MaxSizeFiles = MaxEntries});
 }
 
 } // namespace warpfit

@@ -71,10 +71,10 @@ llvm::Expected<Evidence> examineTargets(const Compilation &Job, const FileConten
     const PtxModule *OldPtx = Old.ptxFor(Target.Virtual), *NewPtx = New.ptxFor(Target.Virtual);
     if (!OldPtx || !NewPtx)
       return refuse({Reason::Unknown, "nvcc left no PTX for " + Target.Virtual.name(), {}});
-    TargetCode Code{Target, {Old, *OldPtx}, {New, *NewPtx}};
+    TargetCode Code{Target, *OldPtx, *NewPtx};
     // Targets with the same PTX, before and after, run the same programs.
     auto Same = llvm::find_if(Proofs, [&](const auto &Each) {
-      return Each.first.Old.Ptx.hasSameCodeAs(*OldPtx) && Each.first.New.Ptx.hasSameCodeAs(*NewPtx);
+      return Each.first.Old.hasSameCodeAs(*OldPtx) && Each.first.New.hasSameCodeAs(*NewPtx);
     });
     if (Same == Proofs.end()) {
       llvm::Expected<Proof> Own = Proofs.empty() ? Newest : proveFor(Job, Target, Text);
@@ -83,7 +83,10 @@ llvm::Expected<Evidence> examineTargets(const Compilation &Job, const FileConten
       Proofs.emplace_back(Code, std::move(*Own));
       Same = std::prev(Proofs.end());
     }
-    llvm::Expected<Evidence> Found = compareBuilds(Same->second, Code);
+    llvm::Expected<Evidence> Found = compareBuilds(
+        Same->second, Code, [&](const PtxModule &Ptx, llvm::ArrayRef<llvm::StringRef> Entries) {
+          return findOrAssemble(Job, Target, Ptx, Entries);
+        });
     if (!Found)
       return Found.takeError();
     merge(std::move(*Found), All);

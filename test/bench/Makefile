@@ -4,7 +4,7 @@ ARCH ?= sm_90
 FLAGS := -O3 -arch=$(ARCH)
 WARPFIT := $(shell command -v warpfit)
 RUNTIME := $(dir $(WARPFIT))../lib/libwarpfit-runtime.a
-REWRITER := $(WARPFIT) $(wildcard $(dir $(WARPFIT))../include/warpfit/*.h)
+REWRITER := $(dir $(WARPFIT))../libexec/warpfit $(wildcard $(dir $(WARPFIT))../include/warpfit/*.h)
 export WARPFIT_STRICT := 1
 
 all: $(OUT)/layouts $(OUT)/gathers $(OUT)/spmv $(OUT)/run

@@ -27,6 +27,18 @@ ptxas info    : Used 32 registers, 360 bytes cmem[0]
   EXPECT_EQ(Kernels[1].Registers, 32U);
 }
 
+TEST(Resources, AreKnownByAllThatPtxasGoesBy) {
+  auto Of = [](const std::string &Shared, const std::string &Bound, const std::string &Other) {
+    return PtxModule(".target sm_90\n.shared .b8 s[" + Shared + "];\n.entry k()\n.maxntid " +
+                     Bound + "\n{\nld.shared.u32 %r1, [s];\n}\n.entry other()\n{\n" + Other +
+                     "\n}\n")
+        .assemblyOf("k");
+  };
+  EXPECT_EQ(Of("64", "128", "ret;"), Of("64", "128", "trap;"));
+  EXPECT_NE(Of("64", "128", "ret;"), Of("68", "128", "ret;"));
+  EXPECT_NE(Of("64", "128", "ret;"), Of("64", "256", "ret;"));
+}
+
 TEST(Matching, NamesAgreeBetweenCompilers) {
   EXPECT_EQ(demangledName("_Z1kIfLi32EEvPT_"), "k<float, 32>");
   EXPECT_EQ(demangledName("_ZN32_GLOBAL__N__7d1c_4_a_cu_1234abcd1kEv"),
@@ -106,16 +118,19 @@ TEST(Rounding, CoversCalleesThatAreNotInlined) {
 
 /// On a kernel `k` that the proof has passed, given the entry and the report of its new build.
 static std::string verdictOn(const std::string &Entry, bool HasReport, unsigned Gpu = 90) {
-  auto BuildOf = [&](const std::string &Name) {
-    return DeviceBuild{.Kernels = {{.Symbol = Name, .Gpu = {Gpu}, .Registers = 32}},
-                       .Ptx = {PtxModule(".target sm_90\n.entry " + Name + "()\n{\nret;\n}\n")}};
+  auto PtxOf = [](const std::string &Name) {
+    return PtxModule(".target sm_90\n.entry " + Name + "()\n{\nret;\n}\n");
   };
-  DeviceBuild Old = BuildOf("k"), New = BuildOf(Entry);
-  New.Kernels.resize(HasReport ? 1 : 0);
+  PtxModule Old = PtxOf("k"), New = PtxOf(Entry);
+  auto Assemble = [&](const PtxModule &Code, llvm::ArrayRef<llvm::StringRef> Entries) {
+    Reports All;
+    for (llvm::StringRef Each : HasReport || &Code == &Old ? Entries : Entries.take_front(0))
+      All[{Each.str(), {Gpu}}] = {.Symbol = Each.str(), .Gpu = {Gpu}, .Registers = 32};
+    return llvm::Expected<Reports>(All);
+  };
   DeviceTarget Target{.Virtual = {Gpu}};
   Proof Proved = {{.Symbol = "k", .Name = "k", .Judged = Verdict::provedUnless(std::nullopt)}};
-  llvm::Expected<Evidence> Found =
-      compareBuilds(Proved, {Target, {Old, Old.Ptx.front()}, {New, New.Ptx.front()}});
+  llvm::Expected<Evidence> Found = compareBuilds(Proved, {Target, Old, New}, Assemble);
   std::optional<Refusal> Cause = Found ? (*Found)["k"].objection() : takeRefusal(Found.takeError());
   return Cause ? nameOf(Cause->Why).str() + ": " + Cause->Subject : "proved";
 }

@@ -1,6 +1,7 @@
 // Preloaded under nvcc, this makes the preprocessor read rewritten copies in place of sources.
 // $WARPFIT_REDIRECT names a folder with a folder for each source, which holds the copies for it. All
 // are named "<device>-<inode>" after their original. A copy that is read gets a ".read" file beside it.
+// With $WARPFIT_STOP_AT_PTX, the steps that turn PTX into machine code do nothing.
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -30,6 +31,8 @@ bool spell(Name &Result, const char *Folder, const char *Original, const char *S
 __attribute__((constructor)) void findOverlay(int Count, char **Words) {
   const char *Root = std::getenv("WARPFIT_REDIRECT");
   std::string_view Program = program_invocation_short_name;
+  if (std::getenv("WARPFIT_STOP_AT_PTX") && (Program == "ptxas" || Program == "fatbinary"))
+    _exit(0);
   if (!Root || (Program != "cc1plus" && Program.find("clang") == std::string_view::npos))
     return;
   for (int Each = 1; Each < Count; ++Each)

@@ -21,7 +21,7 @@ struct DeviceTarget {
   std::vector<Architecture> Real;
   /// The -D, -U, -I, -isystem, -include and -std words of its pass.
   std::vector<std::string> PreprocessorFlags;
-  /// For PTX that is left to the driver, the options with which ptxas compiles it.
+  /// The options with which ptxas compiles its PTX.
   std::vector<std::string> AssemblerFlags;
 };
 

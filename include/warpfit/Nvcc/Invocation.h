@@ -1,4 +1,4 @@
-// Runs nvcc on the device side of a source, with some of its files replaced.
+// Runs nvcc on the device side of a source as far as its PTX, with some of its files replaced.
 #pragma once
 
 #include "warpfit/Nvcc/Compilation.h"
@@ -8,7 +8,6 @@ namespace warpfit {
 struct DevicePass {
   /// nvcc's first error. Empty if it succeeded.
   std::string Error;
-  std::string Output;
   bool HasReadAll = false;
 };
 

@@ -33,6 +33,8 @@ public:
   std::vector<llvm::StringRef> bodiesOf(llvm::StringRef Symbol) const;
   /// Their instructions, without the places and the numbering that the rest of the source decides.
   std::string outlineOf(llvm::StringRef Symbol) const;
+  /// The same with the kernel's attributes and the shared variables: all that ptxas goes by.
+  std::string assemblyOf(llvm::StringRef Symbol) const;
   /// The loops that are still loops in a kernel, by their source line.
   std::map<unsigned, PtxLoop> loopsOf(llvm::StringRef Symbol) const;
 
@@ -41,8 +43,8 @@ private:
   std::optional<Architecture> Target;
   /// All that follows the target.
   llvm::StringRef Code;
-  std::vector<llvm::StringRef> Kernels, Functions;
-  llvm::StringMap<llvm::StringRef> Bodies, Files;
+  std::vector<llvm::StringRef> Kernels, Functions, SharedVariables;
+  llvm::StringMap<llvm::StringRef> Heads, Bodies, Files;
 };
 
 /// Splits PTX at blanks and at the marks between operands.

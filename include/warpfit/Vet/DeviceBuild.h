@@ -1,4 +1,4 @@
-// Compiles a source's device code with nvcc, and reads what ptxas says about it.
+// Compiles a source's device code with nvcc, and single kernels of it with ptxas.
 #pragma once
 
 #include "warpfit/Nvcc/Compilation.h"
@@ -20,10 +20,12 @@ struct KernelResources {
   size_t CodeBytes = 0;
 };
 
+/// By nvcc's symbol and the GPU.
+using Reports = std::map<std::pair<std::string, Architecture>, KernelResources>;
+
 struct DeviceBuild {
   /// nvcc's first error. Empty if it succeeded.
   std::string Error;
-  std::vector<KernelResources> Kernels;
   /// One for each virtual architecture.
   std::vector<PtxModule> Ptx;
   /// All that nvcc has included.
@@ -31,8 +33,6 @@ struct DeviceBuild {
 
   /// Null if there is none.
   const PtxModule *ptxFor(Architecture Virtual) const;
-  /// `Entry` is nvcc's symbol.
-  std::vector<KernelResources> reportsOn(llvm::StringRef Entry, Architecture Gpu) const;
 };
 
 /// The GPUs that a build assembles a target for. PTX that is left to the driver gets its own.
@@ -40,6 +40,12 @@ std::vector<Architecture> gpusFor(const DeviceTarget &Target);
 
 /// nvcc reads `Replaced` in place of the files on disk, by whatever route it reaches them.
 llvm::Expected<DeviceBuild> buildDeviceCode(const Compilation &Job, const FileContents &Replaced);
+
+/// Has ptxas compile these entries, and perhaps others. Refuses code that it rejects.
+llvm::Expected<std::vector<KernelResources>> assemble(const Compilation &Job,
+                                                      const DeviceTarget &Target, Architecture Gpu,
+                                                      const PtxModule &Code,
+                                                      llvm::ArrayRef<llvm::StringRef> Entries);
 
 std::vector<KernelResources> parseResourceReport(llvm::StringRef Report);
 

@@ -1,4 +1,4 @@
-// An entry has what ptxas reported, as JSON, and then the PTX of each target.
+// A build's entry has the PTX of each target. A kernel's has what ptxas reported, as JSON.
 #include "Builds.h"
 
 #include "Recall.h"
@@ -57,24 +57,56 @@ static std::string withMovedLines(StringRef Ptx, const Recalled &Found) {
 llvm::Expected<DeviceBuild> findOrBuild(const Compilation &Job, const FileContents &Replaced,
                                         const DeviceIdentity &Identity) {
   Recall Entry(CacheKey("device build"), Job, Identity);
-  if (std::optional<Recalled> Found = Entry.find())
-    if (auto Kernels = llvm::expectedToOptional(
-            json::parse<std::vector<KernelResources>>(Found->Parts.front()))) {
-      DeviceBuild Kept{.Kernels = *Kernels, .Headers = Found->Headers};
-      for (const std::string &Each : llvm::drop_begin(Found->Parts))
-        Kept.Ptx.emplace_back(withMovedLines(Each, *Found));
-      return Kept;
-    }
+  if (std::optional<Recalled> Found = Entry.find()) {
+    DeviceBuild Kept{.Headers = Found->Headers};
+    for (const std::string &Each : Found->Parts)
+      Kept.Ptx.emplace_back(withMovedLines(Each, *Found));
+    return Kept;
+  }
 
   llvm::Expected<DeviceBuild> Build = buildDeviceCode(Job, Replaced);
   // A failure may be the machine's.
   if (!Build || !Build->Error.empty())
     return Build;
-  std::vector<std::string> Parts = {llvm::formatv("{0}", json::Value(Build->Kernels))};
+  std::vector<std::string> Parts;
+  Parts.reserve(Build->Ptx.size());
   for (const PtxModule &Each : Build->Ptx)
     Parts.push_back(Each.text().str());
   Entry.keep(std::move(Parts), Build->Headers, Replaced);
   return Build;
+}
+
+llvm::Expected<Reports> findOrAssemble(const Compilation &Job, const DeviceTarget &Target,
+                                       const PtxModule &Code, llvm::ArrayRef<StringRef> Entries) {
+  std::optional<Cache> Store = Cache::open();
+  Reports All;
+  for (Architecture Gpu : gpusFor(Target)) {
+    CacheKey Common("kernel");
+    Common.add(stampOf(Job.Toolkit + "/bin/ptxas")).addAll(Target.AssemblerFlags);
+    Common.add(Target.Virtual.name()).add(Gpu.name());
+    std::map<StringRef, CacheKey> Missing;
+    for (StringRef Each : Entries) {
+      CacheKey Key = CacheKey(Common).add(Code.assemblyOf(Each));
+      std::optional<std::vector<std::string>> Kept = Store ? Store->find(Key) : std::nullopt;
+      if (auto Used = Kept ? llvm::expectedToOptional(json::parse<KernelResources>(Kept->front()))
+                           : std::nullopt)
+        All[{Each.str(), Gpu}] = *Used;
+      else
+        Missing.emplace(Each, Key);
+    }
+    if (Missing.empty())
+      continue;
+    llvm::Expected<std::vector<KernelResources>> Made =
+        assemble(Job, Target, Gpu, Code, llvm::to_vector(llvm::make_first_range(Missing)));
+    if (!Made)
+      return Made.takeError();
+    for (const KernelResources &Used : *Made) {
+      All[{Used.Symbol, Gpu}] = Used;
+      if (auto Key = Missing.find(Used.Symbol); Store && Key != Missing.end())
+        Store->keep(Key->second, llvm::formatv("{0}", json::Value(Used)).str());
+    }
+  }
+  return All;
 }
 
 } // namespace warpfit

@@ -13,4 +13,10 @@ bool fromJSON(const llvm::json::Value &Json, KernelResources &Used, llvm::json::
 llvm::Expected<DeviceBuild> findOrBuild(const Compilation &Job, const FileContents &Replaced,
                                         const DeviceIdentity &Identity);
 
+/// As `assemble`, for each GPU of the target. A kernel is known by its own PTX, so one that a later
+/// trial leaves as it is costs nothing.
+llvm::Expected<Reports> findOrAssemble(const Compilation &Job, const DeviceTarget &Target,
+                                       const PtxModule &Code,
+                                       llvm::ArrayRef<llvm::StringRef> Entries);
+
 } // namespace warpfit

@@ -51,18 +51,20 @@ std::string usersLineAt(const Location &Place) {
 class Comparison {
 public:
   Comparison(const Proof &Proved, const TargetCode &Code)
-      : Proved(Proved), Code(Code), Entries(Code.Old.Ptx.kernels(), Code.New.Ptx.kernels()) {}
+      : Proved(Proved), Code(Code), Entries(Code.Old.kernels(), Code.New.kernels()) {}
 
-  llvm::Expected<Evidence> run() {
+  llvm::Expected<Evidence> run(Assembler Assemble) {
     std::vector<StringRef> Symbols;
     for (const KernelProof &Each : Proved)
       Symbols.emplace_back(Each.Symbol);
-    std::vector<std::vector<StringRef>> Matches = matchKernels(Symbols, Code.Old.Ptx.kernels());
+    std::vector<std::vector<StringRef>> Matches = matchKernels(Symbols, Code.Old.kernels());
+    if (llvm::Error Failure = assembleChanges(Matches, Assemble))
+      return Failure;
     Evidence Found;
     for (auto [Kernel, Own] : llvm::zip(Proved, Matches))
       Found[Kernel.Symbol] = evidenceOn(Kernel, Own);
 
-    for (StringRef Each : Code.Old.Ptx.kernels())
+    for (StringRef Each : Code.Old.kernels())
       if (!Checked.contains(Entries.counterpartOf(Each)) && hasChanged(Each))
         return refuse(unseen(Each));
     for (StringRef Each : Entries.added())
@@ -72,6 +74,20 @@ public:
   }
 
 private:
+  /// A copy's resources do not count, but ptxas has to take it.
+  llvm::Error assembleChanges(llvm::ArrayRef<std::vector<StringRef>> Matches, Assembler Assemble) {
+    std::vector<StringRef> Old, New(Entries.added().begin(), Entries.added().end());
+    for (auto [Kernel, Own] : llvm::zip(Proved, Matches))
+      for (StringRef Each : Own)
+        if (!Entries.counterpartOf(Each).empty() && (Kernel.HasChanged || hasChanged(Each))) {
+          Old.push_back(Each);
+          New.push_back(Entries.counterpartOf(Each));
+        }
+    if (llvm::Error Failure = Assemble(Code.Old, Old).moveInto(OldReports))
+      return Failure;
+    return Assemble(Code.New, New).moveInto(NewReports);
+  }
+
   Refusal unknown(const llvm::Twine &Why, const Location &Where) const {
     return {Reason::Unknown, (Why + " for " + Code.Target.Virtual.name()).str(), Where};
   }
@@ -81,7 +97,7 @@ private:
   }
 
   bool hasChanged(StringRef Entry) const {
-    return Code.Old.Ptx.outlineOf(Entry) != Code.New.Ptx.outlineOf(Entries.counterpartOf(Entry));
+    return Code.Old.outlineOf(Entry) != Code.New.outlineOf(Entries.counterpartOf(Entry));
   }
 
   KernelEvidence evidenceOn(const KernelProof &Kernel, llvm::ArrayRef<StringRef> Own) {
@@ -114,21 +130,16 @@ private:
       const Multiprocessor *Limits = Multiprocessor::of(Gpu);
       if (!Limits)
         return Refusal{Reason::Unknown, "it does not know the limits of " + Gpu.name(), {}};
-      auto Olds = Code.Old.Build.reportsOn(Old, Gpu), News = Code.New.Build.reportsOn(New, Gpu);
-      if (Olds.empty() || News.empty())
+      auto Before = OldReports.find({Old.str(), Gpu}), After = NewReports.find({New.str(), Gpu});
+      if (Before == OldReports.end() || After == NewReports.end())
         return unknown("ptxas reports nothing on '" + Kernel.Name + "'", Kernel.Where);
-      // Several targets can be assembled for one GPU, and the report does not tell them apart.
-      for (const KernelResources &Before : Olds)
-        for (const KernelResources &After : News) {
-          Builds.push_back(
-              {Limits, Before, After, Code.Old.Ptx.loopsOf(Old), Code.New.Ptx.loopsOf(New)});
-          if (std::optional<std::string> Harm = harmOf(Kernel, Before, After, *Limits))
-            Veto = {Reason::Resources, *Harm, Kernel.Where};
-        }
+      Builds.push_back(
+          {Limits, Before->second, After->second, Code.Old.loopsOf(Old), Code.New.loopsOf(New)});
+      if (std::optional<std::string> Harm = harmOf(Kernel, Before->second, After->second, *Limits))
+        Veto = {Reason::Resources, *Harm, Kernel.Where};
     }
     return Veto ? Veto
-                : compareRounding(Kernel, roundingOf(Code.Old.Ptx, Old),
-                                  roundingOf(Code.New.Ptx, New));
+                : compareRounding(Kernel, roundingOf(Code.Old, Old), roundingOf(Code.New, New));
   }
 
   /// The runtime looks at a copy's resources itself, since it can fall back on the original.
@@ -140,11 +151,11 @@ private:
         (Own.empty() && demangledName(Old) == demangledName(Kernel.Symbol)))
       return unknown("the copy of '" + Kernel.Name + "' is not in nvcc's build", Kernel.Where);
     Checked.insert_range(Own);
-    Rounding Expected = roundingOf(Code.Old.Ptx, Old);
+    Rounding Expected = roundingOf(Code.Old, Old);
     if (Copy.Is == Variant::Rehearsal)
       Expected = {.HasChoice = Expected.HasChoice};
     for (StringRef Each : Own) {
-      Rounding Got = roundingOf(Code.New.Ptx, Each);
+      Rounding Got = roundingOf(Code.New, Each);
       llvm::append_range(Fusions, fusionsOf(Expected, Got));
       if (std::optional<Refusal> Cause = compareRounding(Kernel, Expected, Got))
         return Cause;
@@ -168,15 +179,17 @@ private:
   const Proof &Proved;
   const TargetCode &Code;
   EntryPairs Entries;
+  Reports OldReports, NewReports;
   /// Entries of the new build.
   llvm::DenseSet<StringRef> Checked;
 };
 
 } // namespace
 
-llvm::Expected<Evidence> compareBuilds(const Proof &Proved, const TargetCode &Code) {
+llvm::Expected<Evidence> compareBuilds(const Proof &Proved, const TargetCode &Code,
+                                       Assembler Assemble) {
   TimedStep Step("Compare builds");
-  return Comparison(Proved, Code).run();
+  return Comparison(Proved, Code).run(Assemble);
 }
 
 } // namespace warpfit

@@ -8,16 +8,16 @@
 namespace warpfit {
 
 struct TargetCode {
-  struct Version {
-    const DeviceBuild &Build;
-    const PtxModule &Ptx;
-  };
-
   const DeviceTarget &Target;
-  Version Old, New;
+  const PtxModule &Old, &New;
 };
 
+/// What ptxas says about these entries of one of the two.
+using Assembler =
+    llvm::function_ref<llvm::Expected<Reports>(const PtxModule &, llvm::ArrayRef<llvm::StringRef>)>;
+
 /// Adds rounding and resources to the proof. It refuses code that nvcc has and the proof has not.
-llvm::Expected<Evidence> compareBuilds(const Proof &Proved, const TargetCode &Code);
+llvm::Expected<Evidence> compareBuilds(const Proof &Proved, const TargetCode &Code,
+                                       Assembler Assemble);
 
 } // namespace warpfit

@@ -5,24 +5,17 @@
 #include "warpfit/Nvcc/Invocation.h"
 #include "warpfit/Nvcc/Listing.h"
 #include "warpfit/Support/Process.h"
+#include "warpfit/Support/Refusal.h"
 #include "warpfit/Support/TimeTrace.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace warpfit {
 namespace {
 
-/// Does what the driver would. nvcc itself cannot: it refuses sm_100 beside sm_100f, for one.
-llvm::Expected<ProcessResult> assemble(const Compilation &Job, const DeviceTarget &Target,
-                                       const PtxModule &Code, const ScratchFolder &Scratch) {
-  std::string Gpu = Target.Virtual.name(), Input = Scratch.file(Gpu + ".input");
-  if (llvm::Error Failure = writeFile(Input, Code.text()))
-    return Failure;
-  std::vector<std::string> Command = {Job.Toolkit + "/bin/ptxas"};
-  llvm::append_range(Command, Target.AssemblerFlags);
-  Command.insert(Command.end(), {"-v", "-arch=" + Gpu, Input, "-o", Scratch.file(Gpu + ".cubin")});
-  return runProcess(Command);
-}
+/// Linux limits one word of a command.
+constexpr size_t MaxWordBytes = 100'000;
 
 llvm::Expected<std::vector<std::string>> keptFiles(const ScratchFolder &Scratch,
                                                    llvm::StringRef Suffix) {
@@ -40,14 +33,6 @@ const PtxModule *DeviceBuild::ptxFor(Architecture Virtual) const {
   return Found == Ptx.end() ? nullptr : &*Found;
 }
 
-std::vector<KernelResources> DeviceBuild::reportsOn(llvm::StringRef Entry, Architecture Gpu) const {
-  std::vector<KernelResources> Found;
-  llvm::copy_if(Kernels, std::back_inserter(Found), [&](const KernelResources &Each) {
-    return Each.Symbol == Entry && Each.Gpu == Gpu;
-  });
-  return Found;
-}
-
 std::vector<Architecture> gpusFor(const DeviceTarget &Target) {
   return Target.Real.empty() ? std::vector{Target.Virtual} : Target.Real;
 }
@@ -57,9 +42,8 @@ llvm::Expected<DeviceBuild> buildDeviceCode(const Compilation &Job, const FileCo
   llvm::Expected<ScratchFolder> Scratch = ScratchFolder::create();
   if (!Scratch)
     return Scratch.takeError();
-  llvm::Expected<DevicePass> Run =
-      runDevicePass(Job, Replaced,
-                    {"-Xptxas=-v", "-lineinfo", "--keep", "--keep-dir", Scratch->path()}, *Scratch);
+  llvm::Expected<DevicePass> Run = runDevicePass(
+      Job, Replaced, {"-lineinfo", "--keep", "--keep-dir", Scratch->path()}, *Scratch);
   if (!Run)
     return Run.takeError();
   if (!Run->Error.empty())
@@ -67,8 +51,8 @@ llvm::Expected<DeviceBuild> buildDeviceCode(const Compilation &Job, const FileCo
   if (!Run->HasReadAll)
     return DeviceBuild{.Error = "nvcc did not read the rewritten files"};
 
-  DeviceBuild Build{.Kernels = parseResourceReport(Run->Output)};
-  std::vector<std::string> Ptx, Cubins, Preprocessed;
+  DeviceBuild Build;
+  std::vector<std::string> Ptx, Preprocessed;
   if (llvm::Error Failure = llvm::joinErrors(keptFiles(*Scratch, ".ptx").moveInto(Ptx),
                                              keptFiles(*Scratch, ".ii").moveInto(Preprocessed)))
     return Failure;
@@ -76,23 +60,34 @@ llvm::Expected<DeviceBuild> buildDeviceCode(const Compilation &Job, const FileCo
     Build.Headers.merge(includedFiles(Each, /*WithSystem=*/true));
   for (std::string &Each : Ptx)
     Build.Ptx.emplace_back(std::move(Each));
-  for (const DeviceTarget &Target : Job.Targets) {
-    const PtxModule *Code = Build.ptxFor(Target.Virtual);
-    if (!Code || !Target.Real.empty())
-      continue;
-    llvm::Expected<ProcessResult> Assembled = assemble(Job, Target, *Code, *Scratch);
-    if (!Assembled)
-      return Assembled.takeError();
-    if (Assembled->ExitCode != 0)
-      return DeviceBuild{.Error = "ptxas: " + firstErrorIn(Assembled->Output)};
-    llvm::append_range(Build.Kernels, parseResourceReport(Assembled->Output));
-  }
-  if (llvm::Error Failure = keptFiles(*Scratch, ".cubin").moveInto(Cubins))
-    return Failure;
-  for (const std::string &Cubin : Cubins)
-    if (llvm::Error Failure = readMachineCode(Cubin, Build.Kernels))
-      return Failure;
   return Build;
+}
+
+llvm::Expected<std::vector<KernelResources>> assemble(const Compilation &Job,
+                                                      const DeviceTarget &Target, Architecture Gpu,
+                                                      const PtxModule &Code,
+                                                      llvm::ArrayRef<llvm::StringRef> Entries) {
+  TimedStep Step("Assemble");
+  llvm::Expected<ScratchFolder> Scratch = ScratchFolder::create();
+  if (llvm::Error Failure =
+          Scratch ? writeFile(Scratch->file("input"), Code.text()) : Scratch.takeError())
+    return Failure;
+  std::vector<std::string> Command = {Job.Toolkit + "/bin/ptxas"};
+  llvm::append_range(Command, Target.AssemblerFlags);
+  Command.insert(Command.end(), {"-v", "-arch=" + Gpu.name(), Scratch->file("input"), "-o",
+                                 Scratch->file("cubin")});
+  if (std::string List = llvm::join(Entries, ","); List.size() < MaxWordBytes)
+    Command.push_back("--entry=" + List);
+  llvm::Expected<ProcessResult> Run = runProcess(Command);
+  if (!Run)
+    return Run.takeError();
+  if (Run->ExitCode != 0)
+    return refuse({Reason::NoCompile, firstErrorIn(Run->Output), {}});
+  std::vector<KernelResources> Kernels = parseResourceReport(Run->Output);
+  llvm::Expected<std::string> Cubin = readFile(Scratch->file("cubin"));
+  if (llvm::Error Failure = Cubin ? readMachineCode(*Cubin, Kernels) : Cubin.takeError())
+    return Failure;
+  return Kernels;
 }
 
 } // namespace warpfit

@@ -33,11 +33,10 @@ llvm::Error readMachineCode(llvm::StringRef Cubin, std::vector<KernelResources> 
     if (!Name.consume_front(".text."))
       continue;
     double Loads = loadsPerByte(llvm::expectedToOptional(Section.getContents()).value_or(""));
-    // With several architectures, the worst stands for all.
     for (KernelResources &Kernel : Kernels)
       if (Kernel.Symbol == Name) {
-        Kernel.LoadsPerByte = std::max(Kernel.LoadsPerByte, Loads);
-        Kernel.CodeBytes = std::max(Kernel.CodeBytes, Section.getSize());
+        Kernel.LoadsPerByte = Loads;
+        Kernel.CodeBytes = Section.getSize();
       }
   }
   return llvm::Error::success();
