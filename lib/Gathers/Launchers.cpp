@@ -83,9 +83,9 @@ std::string remainingLaunchers(const Wording &Words, const Needs &Asked) {
                          Newline, Words.head(Targets.Stub), Targets.Plain, Words.Explicit,
                          Words.Values);
   if (Targets.UsesPicker)
-    All += llvm::formatv("{0}{1} -> warpfit::StubName<void({2}), {3}{4}> {{ return {{}; }", Newline,
-                         Words.head(Targets.Picker, "", "auto"), Words.Types, Targets.Stub,
-                         Words.Explicit);
+    All += llvm::formatv("{0}{1} -> warpfit::StubName<void({2}), {3}{4}> {{ {5}return {{}; }",
+                         Newline, Words.head(Targets.Picker, "", "auto"), Words.Types, Targets.Stub,
+                         Words.Explicit, "warpfit::ignore(" + Words.Values + "); ");
   return All;
 }
 

@@ -60,7 +60,7 @@ std::string Signature::description() const {
     if (Each.Record != 0)
       ByRecord[Each.Record].insert(Each.Through);
   }
-  std::string Text;
+  std::string Text = clause("tail", llvm::to_vector(Tails));
   for (auto [Name, Pointers] : llvm::zip(protocol::RoleNames, ByRole))
     Text += clause(Name, Pointers);
   for (auto [Name, Fields] : {std::pair("writes", &Written), std::pair("restrict", &Restrict),
@@ -81,8 +81,9 @@ Signature::Facts Signature::facts() const {
 }
 
 static void addFacts(const Signature &Own, Signature &Common) {
-  for (auto Fields : {&Signature::Written, &Signature::Restrict, &Signature::Stable,
-                      &Signature::Unseen, &Signature::Shaping, &Signature::Placing})
+  for (auto Fields :
+       {&Signature::Written, &Signature::Restrict, &Signature::Stable, &Signature::Unseen,
+        &Signature::Shaping, &Signature::Placing, &Signature::Tails})
     (Common.*Fields).insert((Own.*Fields).begin(), (Own.*Fields).end());
   Common.Sites.insert(Own.Sites.begin(), Own.Sites.end());
   Common.IdReaders.insert(Own.IdReaders.begin(), Own.IdReaders.end());
@@ -121,8 +122,9 @@ std::optional<Signature> commonSignature(llvm::ArrayRef<const Signature *> Insta
   for (const Signature *Each : Instances)
     if (!Each->Sites.empty())
       addFacts(*Each, Common);
-  bool Fits =
-      llvm::all_of(Instances, [&](const Signature *Each) { return reconcile(*Each, Common); });
+  bool Fits = llvm::all_of(Instances, [&](const Signature *Each) {
+    return reconcile(*Each, Common) && (Each->Sites.empty() || Each->Tails == Common.Tails);
+  });
   return Fits && Common.Sites.size() <= MaxSites ? std::optional(Common) : std::nullopt;
 }
 

@@ -40,7 +40,7 @@ struct Signature {
   std::vector<Addend> Addends;
   /// Those of them that the copy keeps from being fused.
   std::set<SiteText> Rounded;
-  std::set<Field> Written, Restrict, Stable, Unseen, Shaping, Placing;
+  std::set<Field> Written, Restrict, Stable, Unseen, Shaping, Placing, Tails;
   Mobility Moves = Mobility::Threads;
   /// `__ldg` cannot read shared memory.
   bool CanStage = true;

@@ -42,6 +42,7 @@ public:
     if (!Reads.Sites.empty()) {
       describePointers();
       Reads.Addends = findAddends(Flat);
+      checkClosures();
     }
     for (const llvm::Instruction &Each : llvm::instructions(Flat.Code))
       for (const llvm::DILocation *At = Each.getDebugLoc(); At; At = At->getInlinedAt())
@@ -255,6 +256,18 @@ private:
         });
     }
     Reads.Unseen.insert(Flat.Memory.Ambiguous.begin(), Flat.Memory.Ambiguous.end());
+  }
+
+  void checkClosures() {
+    const clang::ParmVarDecl *Unclear = placeAroundClosures(Flat.Parsed, Flat.Subject, Reads);
+    if (!Unclear)
+      return;
+    Reads = {};
+    for (Finding &Each : llvm::make_second_range(ByPointer))
+      if (!Each.Declined)
+        Each.decline(Flat.Parsed.refusal(
+            Reason::Unchecked, "where nvcc puts the captures of the lambdas in " + quoted(*Unclear),
+            Unclear->getLocation()));
   }
 
   const FlatKernel &Flat;

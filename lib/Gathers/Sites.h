@@ -26,6 +26,10 @@ std::vector<Access> addRecords(const FlatKernel &Flat, llvm::ArrayRef<Access> Se
 /// The operands of the sums in which nvcc has a choice of products to fuse.
 std::vector<Addend> findAddends(const FlatKernel &Flat);
 
+/// Sets `Tails`. Returns a parameter in which the runtime could not find a value, or else null.
+const clang::ParmVarDecl *placeAroundClosures(const Unit &Parsed, const Kernel &Subject,
+                                              Signature &Reads);
+
 /// Sets `Moves`, and the `IdReaders` that this takes.
 void findMobility(const FlatKernel &Flat, Signature &Result);
 

@@ -34,10 +34,23 @@ bool checkChoices(const TunedKernel &Read, json::Path At) {
                 R"(expected "off" or a layout for each array)");
 }
 
+/// The file is for people to edit, and a slip must not turn a fix on again.
+bool checkKeys(const json::Object &Fields, json::Path At) {
+  for (const auto &Each : Fields)
+    if (StringRef Key = Each.first;
+        !llvm::is_contained({"kernel", "code", "speedup", "strides", "banks", "gathers", "blocks",
+                             "dynamic_shared_bytes"},
+                            Key)) {
+      At.field(Key).report("unknown field");
+      return false;
+    }
+  return true;
+}
+
 bool readKernel(const json::Value &Json, TunedKernel &Read, json::Path At) {
   json::ObjectMapper Fields(Json, At);
-  return Fields && Fields.map("kernel", Read.Name) && Fields.map("code", Read.Code) &&
-         Fields.mapOptional("speedup", Read.Speedup) &&
+  return Fields && checkKeys(*Json.getAsObject(), At) && Fields.map("kernel", Read.Name) &&
+         Fields.map("code", Read.Code) && Fields.mapOptional("speedup", Read.Speedup) &&
          Fields.mapOptional("strides", Read.Strides) &&
          Fields.mapOptional("gathers", Read.Gathers) && Fields.mapOptional("banks", Read.Arrays) &&
          readShapes(Json, Read.Shapes, At) && checkChoices(Read, At);

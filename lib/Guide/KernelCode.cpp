@@ -1,6 +1,7 @@
 #include "KernelCode.h"
 
 #include "warpfit/Frontend/Launch.h"
+#include "warpfit/Guide/KernelName.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
@@ -92,8 +93,9 @@ std::string codeOf(const Unit &Parsed, const Kernel &Subject) {
   for (const FunctionDecl *Each : Parsed.index().reachableFrom(*Subject.Declaration))
     if (!Parsed.sources().isInSystemHeader(Each->getLocation()))
       Outlines.insert(Outline(Parsed, *Each).Text);
-  std::string Bound = std::to_string(launchBound(Parsed, Subject).value_or(0));
-  return llvm::formatv("{0:x-16}", llvm::xxh3_64bits(Bound + llvm::join(Outlines, "\n")));
+  std::string Head = KernelName(Subject.Symbol).Signature +
+                     std::to_string(launchBound(Parsed, Subject).value_or(0));
+  return llvm::formatv("{0:x-16}", llvm::xxh3_64bits(Head + llvm::join(Outlines, "\n")));
 }
 
 } // namespace warpfit

@@ -30,15 +30,18 @@ size_t startOfParameters(StringRef Name) {
   return Name.size();
 }
 
-/// `(unsigned int)32` and `32u` are one argument, and so are `(bool)1` and `true`.
+/// `(unsigned int)32` and `32u` are one argument, as are `(bool)1` and `true`, or `const T` and `T const`.
 std::string normalized(StringRef Text) {
   std::string Result;
-  while (!Text.empty()) {
+  for (bool IsConst = false; !Text.empty();) {
     StringRef AfterCast = Text.starts_with("(") ? Text.split(')').second : "";
     if (StringRef Value = AfterCast.ltrim('-'); !Value.empty() && llvm::isDigit(Value.front()))
       Text = AfterCast;
     StringRef Word = Text.take_front(std::max<size_t>(Text.take_while(isInWord).size(), 1));
     Text = Text.drop_front(Word.size());
+    if (StringRef(",>)*&").contains(Word) && std::exchange(IsConst, false))
+      Result += " const";
+    IsConst |= Word == "const";
     if (Word == "true" || Word == "false")
       Result += Word == "true" ? "1" : "0";
     else if (Word != " " && Word != "const")
@@ -64,6 +67,8 @@ KernelName::KernelName(StringRef Given) {
   Parameters = Whole.drop_front(Shown.size());
   Instance = normalized(Shown);
   Signature = Instance + normalized(Parameters);
+  IsExact = Given.contains("_Z") && !StringRef(Shown).contains('<') &&
+            !StringRef(Parameters).contains("lambda");
   StringRef Template = StringRef(Instance).split('<').first;
   Plain = Template.substr(Template.rfind(':') + 1);
 }
@@ -78,9 +83,9 @@ std::vector<std::vector<size_t>> matchNames(llvm::ArrayRef<KernelName> Kernels,
       if (!IsTaken[Number] && (Key != &KernelName::Plain || isVague(Each)))
         Free[Each.*Key].push_back(Number);
     for (auto [Each, Own] : llvm::zip(Kernels, Matches))
-      if (Own.empty())
-        for (size_t Number : Own = Free[Each.*Key])
-          IsTaken[Number] = true;
+      for (size_t Number : Own.empty() ? Free[Each.*Key] : std::vector<size_t>())
+        if (Key == &KernelName::Signature || !Each.IsExact || !Others[Number].IsExact)
+          IsTaken[Own.emplace_back(Number)] = true;
   }
   return Matches;
 }

@@ -1,5 +1,6 @@
 #include "Builder.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -17,6 +18,11 @@ using llvm::sys::path::filename;
 constexpr size_t ShownBytes = 4000;
 
 std::string variable(StringRef Name) { return llvm::sys::Process::GetEnv(Name).value_or(""); }
+
+std::string pathWith(std::initializer_list<StringRef> OwnFolders) {
+  return "PATH=" + llvm::join(llvm::map_range(OwnFolders, installedPath), ":") + ":" +
+         variable("PATH");
+}
 
 /// The wrapper names a report after its source, and adds a hash.
 StringRef sourceNameOf(StringRef Report) { return filename(Report).rsplit('-').first; }
@@ -39,8 +45,7 @@ std::error_code copy(const std::string &From, const std::filesystem::path &To) {
 
 Builder::Builder(const TuneRequest &Wanted, const Bundle &Into, const ScratchFolder &Scratch)
     : Wanted(Wanted), Into(Into), Scratch(Scratch), Steering(Scratch.path()),
-      Variables{Steering.assignment(), "CCACHE_DISABLE=1", "SCCACHE_RECACHE=1",
-                "PATH=" + installedPath("bin") + ":" + variable("PATH")} {
+      Variables{Steering.assignment(), "CCACHE_DISABLE=1", "SCCACHE_RECACHE=1", pathWith({"bin"})} {
   // The clock of files is coarser than that of the system.
   fs::file_status Marker;
   std::ignore = fs::status(Into.path() + "/run", Marker);
@@ -48,8 +53,13 @@ Builder::Builder(const TuneRequest &Wanted, const Bundle &Into, const ScratchFol
 }
 
 Builder::~Builder() {
-  if (IsTrial)
-    removeOutputsOf([](StringRef) { return true; });
+  if (!IsTrial)
+    return;
+  removeOutputsOf([](StringRef) { return true; });
+  using enum std::filesystem::copy_options;
+  std::error_code Ignored;
+  std::filesystem::copy(Into.folderOf(0) + "/programs", ".",
+                        recursive | overwrite_existing | skip_symlinks, Ignored);
 }
 
 void Builder::removeOutputsOf(llvm::function_ref<bool(StringRef)> IsStale) const {
@@ -81,8 +91,7 @@ llvm::Error Builder::buildPlain() {
   if (llvm::Error Failure = run(); Failure || !Steering.outputs().empty())
     return Failure;
   // The build was up to date, or names only nvcc.
-  Variables.back() =
-      "PATH=" + installedPath("share/warpfit/bin") + ":" + Variables.back().substr(5);
+  Variables.back() = pathWith({"share/warpfit/bin", "bin"});
   Variables.push_back("MAKEFLAGS=" + variable("MAKEFLAGS") + " -B");
   llvm::Error Failure = run();
   Variables.pop_back();

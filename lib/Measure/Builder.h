@@ -14,7 +14,8 @@ public:
   Builder(const TuneRequest &Wanted, const Bundle &Into, const ScratchFolder &Scratch);
   Builder(const Builder &) = delete;
   Builder &operator=(const Builder &) = delete;
-  /// Removes the objects of a trial, so that the user's next build makes them again.
+  /// Removes the objects of a trial, so that the user's next build makes them again, and puts the
+  /// plain programs back if the bundle has them.
   ~Builder();
 
   /// Comes first, and finds the sources that go through the wrapper.

@@ -3,7 +3,6 @@
 #include "warpfit/Pipeline/Output.h"
 
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Program.h"
 
 #include <filesystem>
 
@@ -23,8 +22,11 @@ llvm::Error Bundle::create(const TuneRequest &Wanted) const {
     return llvm::createStringError("this warpfit cannot tune, because it was built without CUPTI");
 
   FileContents Files = {{Folder + "/command", Wanted.Command + "\n"}, {Folder + "/files", ""}};
-  for (const std::string &Each : Wanted.Compared.Files)
+  for (const std::string &Each : Wanted.Compared.Files) {
+    if (fs::exists(Each) && !fs::is_regular_file(Each))
+      return llvm::createStringError("'" + Each + "' is not a file, and cannot be compared");
     Files[Folder + "/files"] += Each + '\0';
+  }
   std::map<std::string, std::string> Copies = {
       {Folder + "/" + Timer, installedPath(Timer)},
       {Folder + "/bin/warpfit", installedPath("bin/warpfit")},
@@ -58,14 +60,16 @@ llvm::Expected<std::optional<TimeProfile>> Bundle::profile() const {
   return readProfile(profileFile());
 }
 
-llvm::Error Bundle::time(std::optional<size_t> Build) const {
+llvm::Error Bundle::time(std::optional<size_t> Build, const ScratchFolder &Scratch) const {
   Words Command = {Folder + "/run"};
   if (Build) {
     Command.push_back("build-" + std::to_string(*Build));
     std::ignore = fs::create_directories(folderOf(*Build));
   }
-  if (llvm::sys::ExecuteAndWait(Command.front(), llvm::to_vector_of<llvm::StringRef>(Command)) != 0)
-    return llvm::createStringError("the timing was interrupted");
+  // Status 1 is for a command that fails, which the runs themselves show.
+  if (Ending Done = Child(Scratch, Command).wait(); Done.Status > 1)
+    return llvm::createStringError("the timing did not end: " +
+                                   llvm::StringRef(Done.Errors).trim());
   return llvm::Error::success();
 }
 

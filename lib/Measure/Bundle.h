@@ -11,8 +11,10 @@ namespace warpfit {
 struct Manifest {
   Agenda Planned;
   OutputRules Compared;
-  /// The file to write. Empty if the winners become annotations.
+  /// The file to write, as it was given. Empty if the winners become annotations.
   std::string Decisions;
+  /// Whether only some kernels or passes were tried, so that earlier decisions on the others stay.
+  bool IsPartial = false;
   /// The files to annotate, as they were when the builds were made: a hash of each, by real path.
   std::map<std::string, std::string> Hashes;
 };
@@ -35,7 +37,7 @@ public:
   llvm::Expected<std::optional<TimeProfile>> profile() const;
 
   /// Times one build as it stands in the current folder, or else all that the bundle holds.
-  llvm::Error time(std::optional<size_t> Build) const;
+  llvm::Error time(std::optional<size_t> Build, const ScratchFolder &Scratch) const;
 
   llvm::Error write(const Manifest &Contents) const;
   llvm::Expected<Manifest> read() const;

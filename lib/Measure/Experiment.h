@@ -3,7 +3,6 @@
 
 #include "warpfit/Guide/Decisions.h"
 #include "warpfit/Report/Finding.h"
-#include "warpfit/Support/Files.h"
 
 namespace warpfit {
 
@@ -54,8 +53,7 @@ Agenda agendaFor(llvm::ArrayRef<Finding> Findings, unsigned MaxBuilds, bool Shar
 TunedKernels decisionsFor(const Agenda &Planned, llvm::ArrayRef<size_t> Builds,
                           const TimeProfile *Shapes, const TimeProfile *Ran);
 
-/// Adds the choices of those builds above their declarations, where all instantiations have the same.
-FileContents annotated(FileContents Files, const Agenda &Planned,
-                       llvm::ArrayRef<std::optional<size_t>> Builds);
+/// Adds the earlier choices for the kernels and passes that the new decisions leave open.
+void keepUntried(const TunedKernels &Earlier, TunedKernels &New);
 
 } // namespace warpfit

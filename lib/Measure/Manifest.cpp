@@ -45,7 +45,8 @@ static bool fromJSON(const json::Value &Json, Manifest &Read, json::Path At) {
   return Fields && Fields.map("experiments", Read.Planned.Experiments) &&
          Fields.map("bystanders", Read.Planned.Bystanders) &&
          Fields.map("files", Read.Compared.Files) && Fields.map("ignored", Read.Compared.Ignored) &&
-         Fields.map("decisions", Read.Decisions) && Fields.map("hashes", Read.Hashes);
+         Fields.map("decisions", Read.Decisions) && Fields.map("partial", Read.IsPartial) &&
+         Fields.map("hashes", Read.Hashes);
 }
 
 std::string hashOf(llvm::StringRef Text) {
@@ -62,6 +63,7 @@ llvm::Error Bundle::write(const Manifest &Contents) const {
                    {"files", json::Array(llvm::map_range(Contents.Compared.Files, asUtf8))},
                    {"ignored", json::Array(llvm::map_range(Contents.Compared.Ignored, asUtf8))},
                    {"decisions", asUtf8(Contents.Decisions)},
+                   {"partial", Contents.IsPartial},
                    {"hashes", std::move(Hashes)}};
   return writeFile(Folder + FileName, llvm::formatv("{0:2}\n", Whole).str());
 }

@@ -24,21 +24,20 @@ bool isInWord(char Letter) {
 }
 
 bool isUnitOfSpeed(StringRef Word) {
-  static const llvm::Regex Unit("^((|m|u|n|µ|μ|milli|micro|nano)(s|secs?|seconds?)|"
+  static const llvm::Regex Unit("^((m|u|n|µ|μ|milli|micro|nano)?(s|secs?|seconds?)|"
                                 "[kmgt]?flop.*|.*(b|bytes|it|steps?|elements)/(s|sec|second))\\.?$",
                                 llvm::Regex::IgnoreCase);
   return Unit.match(Word);
 }
 
 bool namesSpeed(StringRef Word) {
-  return llvm::is_contained({"time", "elapsed", "took", "runtime", "throughput", "bandwidth"},
-                            Word.lower());
+  return llvm::is_contained({"time", "elapsed", "took", "throughput", "bandwidth"}, Word.lower());
 }
 
 struct Line {
   explicit Line(StringRef Text) : Text(Text) {
     StringRef Before;
-    bool FollowsValue = false;
+    bool FollowsValue = false, FollowsClock = false;
     while (!(Text = Text.ltrim()).empty()) {
       StringRef Word = Text.take_front(std::max<size_t>(Text.take_while(isInWord).size(), 1));
       Text = Text.drop_front(Word.size());
@@ -47,8 +46,12 @@ struct Line {
       // A faster build prints other times, even where plain runs print the same.
       if (IsValue) {
         StringRef Suffix = Word.ltrim("0123456789.+-");
-        Values.push_back(namesSpeed(Before) || (!Suffix.empty() && isUnitOfSpeed(Suffix)) ? ""
-                                                                                          : Word);
+        bool IsClock =
+            Text.size() > 2 && Text[0] == ':' && llvm::isDigit(Text[1]) && llvm::isDigit(Text[2]);
+        IsClock |= std::exchange(FollowsClock, IsClock);
+        Values.push_back(IsClock || namesSpeed(Before) || (!Suffix.empty() && isUnitOfSpeed(Suffix))
+                             ? ""
+                             : Word);
       } else if (IsUnit) {
         Values.back() = "";
       }

@@ -88,10 +88,7 @@ llvm::Expected<TimeProfile> Runs::timesOf(size_t Build) const {
 
 void Runs::printLeftOut(llvm::raw_ostream &Out) const {
   for (const Output &Each : Outputs)
-    if (OutputCheck Own = llvm::all_equal(Each.Plain)
-                              ? OutputCheck()
-                              : checkOutput(Each.Plain, Each.Plain.front(), Ignored);
-        Own.LeftOut != 0)
+    if (OutputCheck Own = checkOutput(Each.Plain, Each.Plain.front(), Ignored); Own.LeftOut != 0)
       Out << llvm::formatv(
           "Of {0}, {1} values are compared. {2} are times, or differ between plain runs.\n",
           Each.Name, Own.Compared, Own.LeftOut);

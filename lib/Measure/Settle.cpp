@@ -1,26 +1,14 @@
-// Writes choices down, as decisions or as annotations.
+// Turns the choices of experiments into decisions.
 #include "Experiment.h"
 
 #include "warpfit/Strides/Strides.h"
-#include "warpfit/Support/Json.h"
 
 #include "llvm/ADT/STLExtras.h"
-
-#include <set>
 
 namespace warpfit {
 namespace {
 
-using llvm::StringRef;
-
-void annotate(std::string &Text, unsigned Line, const std::string &Annotation) {
-  StringRef Rest = withoutByteOrderMark(Text);
-  while (--Line > 0)
-    Rest = Rest.substr(Rest.split('\n').first.size() + 1);
-  StringRef Indentation = Rest.take_front(Rest.find_first_not_of(" \t"));
-  Text.insert(Text.size() - Rest.size(),
-              (Indentation + "// warpfit: " + Annotation + StringRef(Text).detectEOL()).str());
-}
+auto keyOf(const TunedKernel &Own) { return std::tie(Own.Name, Own.Code); }
 
 /// An entry without a choice still keeps a later build from guessing the sides of a block.
 bool saysAnything(const TunedKernel &Own) {
@@ -60,22 +48,23 @@ TunedKernels decisionsFor(const Agenda &Planned, llvm::ArrayRef<size_t> Builds,
     if ((!Ran || Run.Launches != 0) && saysAnything(Own))
       All.push_back(Own);
   }
-  std::ranges::sort(All, {},
-                    [](const TunedKernel &Each) { return std::tie(Each.Name, Each.Code); });
+  std::ranges::sort(All, {}, keyOf);
   return All;
 }
 
-FileContents annotated(FileContents Files, const Agenda &Planned,
-                       llvm::ArrayRef<std::optional<size_t>> Builds) {
-  std::map<std::pair<std::string, unsigned>, std::set<std::string>> ByLine;
-  for (auto [Tried, Build] : llvm::zip(Planned.Experiments, Builds))
-    if (Build)
-      for (auto [Own, Choice] : llvm::zip(Tried.Knobs, Tried.combinationIn(*Build)))
-        ByLine[{Own.Where.File, Own.Where.Line}].insert(Choice);
-  for (const auto &[Where, Chosen] : llvm::reverse(ByLine))
-    if (Chosen.size() == 1)
-      annotate(Files[Where.first], Where.second, *Chosen.begin());
-  return Files;
+void keepUntried(const TunedKernels &Earlier, TunedKernels &New) {
+  for (const TunedKernel &Each : Earlier) {
+    auto Same =
+        llvm::find_if(New, [&](const TunedKernel &Own) { return keyOf(Own) == keyOf(Each); });
+    if (Same == New.end()) {
+      New.push_back(Each);
+      continue;
+    }
+    Same->Strides = Same->Strides.empty() ? Each.Strides : Same->Strides;
+    Same->Gathers = Same->Gathers.empty() ? Each.Gathers : Same->Gathers;
+    Same->Arrays.insert(Each.Arrays.begin(), Each.Arrays.end());
+  }
+  std::ranges::sort(New, {}, keyOf);
 }
 
 } // namespace warpfit

@@ -1,13 +1,10 @@
 // The steps of tuning, in their order.
+#include "Annotations.h"
 #include "Builder.h"
 #include "Winners.h"
 
-#include "warpfit/Banks/Banks.h"
-
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-
-#include <filesystem>
 
 namespace warpfit {
 namespace {
@@ -27,20 +24,32 @@ public:
         bool TimesEach)
       : Wanted(Wanted), Timed(Folder), Scratch(Scratch), TimesEach(TimesEach) {
     Contents.Compared = Wanted.Compared;
+    Contents.Decisions = Wanted.Decisions;
+    Contents.IsPartial = !Wanted.Analysis.Only.empty() || !Wanted.Analysis.Skip.empty() ||
+                         Wanted.Analysis.Passes.size() < allPasses().size();
+    // An interruption must let the builder take its trial away.
     if (!Wanted.Build.empty())
-      Contents.Decisions = std::filesystem::absolute(Wanted.Decisions);
+      holdSignals();
   }
   Tuner(const Tuner &) = delete;
   Tuner &operator=(const Tuner &) = delete;
-  ~Tuner() { showProgress(""); }
+  ~Tuner() {
+    showProgress("");
+    Making.reset();
+    releaseSignals();
+  }
 
   /// Returns false if a single source has nothing to try.
   llvm::Expected<bool> makeBuilds() {
     if (llvm::Error Failure = compilePatterns(Wanted.Compared.Ignored).takeError())
       return Failure;
-    if (Wanted.Build.empty())
-      if (llvm::Error Failure = surveySource(); Failure || Contents.Planned.Experiments.empty())
-        return Failure ? llvm::Expected<bool>(std::move(Failure)) : false;
+    if (Wanted.Build.empty()) {
+      showProgress("finding the layouts to try");
+      if (llvm::Error Failure = surveySource(Wanted, Scratch, Contents))
+        return Failure;
+      if (Contents.Planned.Experiments.empty())
+        return false;
+    }
     if (llvm::Error Failure = Timed.create(Wanted))
       return Failure;
     Builder &Builds = Making.emplace(Wanted, Timed, Scratch);
@@ -59,13 +68,15 @@ public:
       return Measured.takeError();
     showProgress("");
     Winners Won(Contents.Planned, *Measured, Out);
+    if (llvm::Error Failure = Won.checkAnyWasTimed())
+      return Failure;
     size_t Final = Contents.Planned.builds();
     do {
       Out.flush();
       showProgress("building and timing the winners");
       llvm::Expected<Report> Found = Making->buildWith(
           decisionsFor(Contents.Planned, Won.buildsOrPlain(), shapes(), &Measured->Plain));
-      if (llvm::Error Failure = Found ? Timed.time(Final) : Found.takeError())
+      if (llvm::Error Failure = Found ? Timed.time(Final, Scratch) : Found.takeError())
         return Failure;
       showProgress("");
       if (llvm::Error Failure = Measured->timesOf(Final).moveInto(Won.After))
@@ -79,38 +90,11 @@ public:
 private:
   const TimeProfile *shapes() const { return Shapes ? &*Shapes : nullptr; }
 
-  /// Files that are read as an editor's have real line numbers, even after an earlier rewrite.
-  llvm::Error surveySource() {
-    showProgress("finding the layouts to try");
-    Request Analysis = Wanted.Analysis;
-    Analysis.Passes = {&BanksPass};
-    Analysis.Decisions = Scratch.file("decisions");
-    if (llvm::Error Failure = writeFile(Analysis.Decisions, textOf({})))
-      return Failure;
-    for (std::set<std::string> Files = {realPath(Analysis.Source)};
-         Files.size() > Analysis.Unsaved.size();) {
-      for (const std::string &Path : Files)
-        if (llvm::Error Failure = readFile(Path).moveInto(Analysis.Unsaved[Path]))
-          return Failure;
-      llvm::Expected<Outcome> Result = analyze(Analysis);
-      if (!Result)
-        return Result.takeError();
-      useRealPaths(*Result);
-      Contents.Planned = agendaFor(Result->Findings, Wanted.MaxBuilds, /*SharesText=*/true);
-      for (const Experiment &Tried : Contents.Planned.Experiments)
-        for (const Knob &Each : Tried.Knobs)
-          Files.insert(Each.Where.File);
-    }
-    for (const auto &[Path, Text] : Analysis.Unsaved)
-      Contents.Hashes[Path] = hashOf(Text);
-    return llvm::Error::success();
-  }
-
   llvm::Error finish(const Builder &Builds, size_t Build, const std::string &Name) const {
     if (!TimesEach)
       return Builds.keepAs(Build);
     showProgress("timing " + Name);
-    return Timed.time(Build);
+    return Timed.time(Build, Scratch);
   }
 
   llvm::Error buildPlain(Builder &Builds) {
@@ -139,6 +123,10 @@ private:
     for (const Notice &Each : Found->Notices)
       if (Each.isFallback())
         llvm::errs() << "warpfit: not tuned: " << Each.place() << ": " << Each.Text << '\n';
+    if (!Wanted.Analysis.Profile.empty() && !Found->Findings.empty() &&
+        llvm::none_of(Found->Findings, [](const Finding &Each) { return Each.Share > 0; }))
+      return llvm::createStringError("'" + Wanted.Analysis.Profile +
+                                     "' has none of the build's kernels");
     Contents.Planned = agendaFor(Found->Findings, Wanted.MaxBuilds, /*SharesText=*/false);
     return llvm::Error::success();
   }
@@ -194,7 +182,10 @@ llvm::Error applyTimes(const std::string &Folder, const std::string &Decisions,
     return Measured.takeError();
   if (!Decisions.empty())
     Contents->Decisions = Decisions;
-  return store(Timed, *Contents, Measured->Plain, Winners(Contents->Planned, *Measured, Out), Out);
+  Winners Won(Contents->Planned, *Measured, Out);
+  if (llvm::Error Failure = Won.checkAnyWasTimed())
+    return Failure;
+  return store(Timed, *Contents, Measured->Plain, Won, Out);
 }
 
 llvm::Error tuneHere(const TuneRequest &Wanted, llvm::raw_ostream &Out) {
@@ -212,9 +203,10 @@ llvm::Error tuneHere(const TuneRequest &Wanted, llvm::raw_ostream &Out) {
   }
   if (TimesEach)
     return Steps.confirm(Out);
-  showProgress("");
-  if (llvm::Error Failure = Timed.time(std::nullopt))
+  showProgress("timing the builds");
+  if (llvm::Error Failure = Timed.time(std::nullopt, *Scratch))
     return Failure;
+  showProgress("");
   return applyTimes(Timed.path(), "", Out);
 }
 

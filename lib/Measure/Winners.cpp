@@ -1,10 +1,13 @@
 #include "Winners.h"
 
+#include "Annotations.h"
+
 #include "warpfit/Measure/Comparison.h"
 #include "warpfit/Pipeline/Output.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace warpfit {
@@ -80,21 +83,6 @@ std::optional<size_t> judge(const Experiment &Tried,
   return Winner;
 }
 
-llvm::Error annotateSources(const Manifest &Contents, const Winners &Won) {
-  FileContents Files;
-  for (const auto &[Path, Hash] : Contents.Hashes) {
-    if (llvm::Error Failure = readFile(Path).moveInto(Files[Path]))
-      return Failure;
-    if (hashOf(Files[Path]) != Hash)
-      return llvm::createStringError("'" + Path + "' has changed since the builds were made");
-  }
-  FileContents Changed = annotated(Files, Contents.Planned, Won.Builds);
-  std::erase_if(Changed, [&](const auto &File) {
-    return !Files.contains(File.first) || Files[File.first] == File.second;
-  });
-  return writeAll(Changed);
-}
-
 llvm::Error writeDecisions(const Bundle &Timed, const Manifest &Contents, const TimeProfile &Plain,
                            const Winners &Won) {
   llvm::Expected<std::optional<TimeProfile>> Given = Timed.profile();
@@ -108,6 +96,12 @@ llvm::Error writeDecisions(const Bundle &Timed, const Manifest &Contents, const 
   for (auto [Own, Before, After] : llvm::zip(All, Plain.timesOf(Names), Won.After.timesOf(Names))) {
     ComparedKernel Row{"", Before, After};
     Own.Speedup = Row.change() == TimeChange::Faster ? Row.speedup() : 0;
+  }
+  if (Contents.IsPartial && llvm::sys::fs::exists(Contents.Decisions)) {
+    llvm::Expected<TunedKernels> Earlier = readDecisions(Contents.Decisions);
+    if (!Earlier)
+      return Earlier.takeError();
+    keepUntried(*Earlier, All);
   }
   return writeAll({{Contents.Decisions, textOf(All)}});
 }
@@ -126,6 +120,9 @@ Winners::Winners(const Agenda &Planned, const Runs &Measured, llvm::raw_ostream 
           "Build {0} is refused, since {1}\n", Build,
           std::get<std::string>(Times.emplace_back(llvm::toString(Own.takeError()))));
 
+  AreAllRefused = Times.size() > 1 && llvm::all_of(llvm::drop_begin(Times), [](const auto &Each) {
+                    return std::holds_alternative<std::string>(Each);
+                  });
   for (const Experiment &Tried : Planned.Experiments) {
     size_t Build = Builds.emplace_back(judge(Tried, Times, Out)).value_or(0);
     std::vector<KernelTime> Own = std::get<TimeProfile>(Times[Build]).timesOf(After.Names);
@@ -133,6 +130,13 @@ Winners::Winners(const Agenda &Planned, const Runs &Measured, llvm::raw_ostream 
       for (size_t Row : Build == 0 ? std::vector<size_t>() : Rows)
         After.Times[Row] = Own[Row];
   }
+}
+
+llvm::Error Winners::checkAnyWasTimed() const {
+  if (!AreAllRefused)
+    return llvm::Error::success();
+  return llvm::createStringError("every build is refused, so nothing is decided. If a line of the "
+                                 "output may change, leave it out with --ignore-lines");
 }
 
 bool Winners::withdrawLosers(const Agenda &Planned, const TimeProfile &Plain,
@@ -158,7 +162,7 @@ std::vector<size_t> Winners::buildsOrPlain() const {
 llvm::Error store(const Bundle &Timed, const Manifest &Contents, const TimeProfile &Plain,
                   const Winners &Won, llvm::raw_ostream &Out) {
   if (llvm::Error Failure = Contents.Decisions.empty()
-                                ? annotateSources(Contents, Won)
+                                ? annotateSources(Contents, Won.Builds)
                                 : writeDecisions(Timed, Contents, Plain, Won))
     return Failure;
   Out << '\n';

@@ -9,6 +9,7 @@ struct Winners {
   /// Prints the times of each experiment's builds.
   Winners(const Agenda &Planned, const Runs &Measured, llvm::raw_ostream &Out);
 
+  llvm::Error checkAnyWasTimed() const;
   /// Goes back to the plain build in each experiment that loses in these times. Returns whether any does.
   bool withdrawLosers(const Agenda &Planned, const TimeProfile &Plain, const TimeProfile &Final,
                       llvm::raw_ostream &Out);
@@ -18,6 +19,9 @@ struct Winners {
   std::vector<std::optional<size_t>> Builds;
   /// Each kernel's time in the build that won for it.
   TimeProfile After;
+
+private:
+  bool AreAllRefused = false;
 };
 
 /// Writes the decisions or the annotations, and prints the comparison with the plain build.

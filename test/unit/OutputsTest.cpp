@@ -22,6 +22,12 @@ TEST(Outputs, LeavesOutTimesThatPlainRunsAgreeOn) {
   EXPECT_NE(differenceOf(Plain, "(0.002) s, 3ms, 80 GB/s, time: 4, hash 9e\n"), "same");
 }
 
+TEST(Outputs, LeavesOutTheClock) {
+  std::vector<std::string> Plain(2, "09:19:48 sum:7\n");
+  EXPECT_EQ(differenceOf(Plain, "10:02:03 sum:7\n"), "same");
+  EXPECT_NE(differenceOf(Plain, "09:19:48 sum:8\n"), "same");
+}
+
 TEST(Outputs, LeavesOutAColumnThatMostlyVaries) {
   EXPECT_EQ(
       differenceOf({"a 1 5\na 2 6\na 3 7\n", "a 1 5\na 2 7\na 3 8\n"}, "a 1 2\na 2 2\na 3 2\n"),

@@ -6,6 +6,8 @@
 
 #include "llvm/Support/FileSystem.h"
 
+#include <filesystem>
+
 namespace warpfit {
 
 using namespace options;
@@ -27,6 +29,16 @@ llvm::Error compare() {
   return llvm::Error::success();
 }
 
+/// Tuning takes too long to find that out at its end.
+static llvm::Error checkWritable(const std::string &File) {
+  namespace fs = llvm::sys::fs;
+  std::string Folder = std::filesystem::absolute(File).parent_path() / ".";
+  std::error_code Failure = fs::access(fs::exists(File) ? File : Folder, fs::AccessMode::Write);
+  if (fs::is_directory(File))
+    Failure = std::make_error_code(std::errc::is_a_directory);
+  return Failure ? llvm::createFileError(File, Failure) : llvm::Error::success();
+}
+
 llvm::Error tune(llvm::ArrayRef<std::string> Flags) {
   bool IsProject = !BuildCommand.empty();
   if (!TimedFolder.empty() && Sources.empty() && BundleFolder.empty() && !IsProject)
@@ -38,8 +50,8 @@ llvm::Error tune(llvm::ArrayRef<std::string> Flags) {
     return llvm::createStringError(
         "tune takes one source and the flags that make it a program after --, or else --build, "
         "--command and -o, each with at least 2 builds; or else only --apply");
-  if (llvm::sys::fs::is_directory(Output))
-    return llvm::createStringError("'" + Output + "' is a folder, and -o takes a file");
+  if (llvm::Error Failure = IsProject ? checkWritable(Output) : llvm::Error::success())
+    return Failure;
   TuneRequest Wanted{BuildCommand, requestFor(Flags),         selectingOptions(),
                      TimedCommand, {SameFiles, IgnoredLines}, MaxBuilds,
                      Output};

@@ -19,6 +19,8 @@ struct KernelName {
   std::string Signature, Instance;
   /// Without scopes or template arguments.
   std::string Plain;
+  /// Whether it comes from a symbol that every compiler spells alike.
+  bool IsExact = false;
 };
 
 /// For each of `Kernels`, the positions of those `Others` that stand for it. The closest spelling wins.

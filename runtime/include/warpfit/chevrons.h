@@ -47,6 +47,9 @@ template <class... Parameters> auto stub(void (*Stub)(Parameters...)) { return S
 /// Where the call's arguments pick the stub, a function with the same parameters returns its name.
 template <class Function, Function *Stub> using StubName = std::integral_constant<Function *, Stub>;
 
+/// Keeps that function from warning of its parameters.
+template <class... Values> void ignore(const Values &.../*Unused*/) {}
+
 namespace detail {
 
 /// The list of the kernels of one type that have a stub.

@@ -21,9 +21,17 @@ Field parseField(std::string Text) {
   return Parsed;
 }
 
+Field moved(Field At, const std::vector<Field> &Tails, const protocol::Argument *Arguments) {
+  for (const Field &Each : Tails)
+    if (Each.Argument == At.Argument && At.Offset >= Each.Offset)
+      At.Offset += Arguments[At.Argument].Bytes - Each.Offset - Each.Bytes;
+  return At;
+}
+
 } // namespace
 
-Description::Description(std::string_view Text) {
+Description::Description(std::string_view Text, const protocol::Argument *Arguments) {
+  std::vector<Field> Tails;
   std::istringstream Clauses{std::string(Text)};
   for (std::string Line; std::getline(Clauses, Line, ';');) {
     std::istringstream Items(Line);
@@ -33,8 +41,10 @@ Description::Description(std::string_view Text) {
     for (std::string Item; Items >> Item;) {
       if (Clause == "moves")
         Moves = Mobility(positionIn(protocol::MobilityNames, Item) % 4);
+      else if (Clause == "tail")
+        Tails.push_back(parseField(Item));
       else
-        add(Clause, parseField(Item));
+        add(Clause, moved(parseField(Item), Tails, Arguments));
     }
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "warpfit/description.h"
+#include "warpfit/protocol.h"
 
 #include <string_view>
 #include <vector>
@@ -33,7 +34,9 @@ struct Description {
     unsigned Through;
   };
 
-  explicit Description(std::string_view Text);
+  /// A first clause `tail` names the last bytes of some arguments, which follow a closure. nvcc may
+  /// have made that larger, and the fields in those bytes then lie so much further on.
+  Description(std::string_view Text, const protocol::Argument *Arguments);
 
   std::vector<Pointer> Pointers;
   std::vector<Site> Sites;

@@ -64,7 +64,7 @@ Kernels &kernels() {
 KernelState::KernelState(const protocol::Launch &First) : Report(First.Kernel) {
   std::copy_n(First.Functions, Functions.size(), Functions.begin());
   try {
-    auto Read = std::make_unique<Description>(First.Description);
+    auto Read = std::make_unique<Description>(First.Description, First.Arguments);
     Request(First, *Read).checkFields();
     Described = std::move(Read);
   } catch (const std::exception &Failure) {

@@ -109,8 +109,15 @@ template <class Word> struct Pass {
 
 #ifdef __CUDACC__
 constexpr unsigned TileThreads = 1024;
+/// Only these hold so many threads twice.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr unsigned ResidentTiles = 2;
+#else
+constexpr unsigned ResidentTiles = 1;
+#endif
 
-template <class Word> __global__ __launch_bounds__(TileThreads, 2) void runPass(Pass<Word> Work) {
+template <class Word>
+__global__ __launch_bounds__(TileThreads, ResidentTiles) void runPass(Pass<Word> Work) {
   extern __shared__ uint4 Tile[];
   constexpr unsigned PerLine = 128 / sizeof(*Work.Picks);
   for (unsigned At = Work.start(Work.To, blockIdx.x) + (threadIdx.x * PerLine);

@@ -1,6 +1,7 @@
 // Launches whose kernel is picked by its arguments, or at run time.
 // RUN: %rewrite -- %flags -Werror all-warnings 2>&1 | not grep 'left alone'
 // RUN: same-results %s %t.cu --planned %flags
+// RUN: nvcc -c %t.cu -o %t.o %flags $(warpfit --cflags) -Xcompiler -Wall,-Wextra,-Werror
 // RUN: cuda-on-cpu %t.cu -o %t.program %flags $(warpfit --cflags)
 // RUN: env WARPFIT_STRATEGY=duplicate WARPFIT_REPORT=%t.json %t.program
 // RUN: grep -o '"kernel": "[a-zA-Z]*"' %t.json | sort | FileCheck %s --match-full-lines

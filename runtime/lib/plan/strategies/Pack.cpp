@@ -34,8 +34,8 @@ std::vector<Column> columnsOf(const std::vector<Array> &Arrays) {
     else
       Same->Of.include(Each);
   }
-  std::stable_sort(Columns.begin(), Columns.end(), [](const Column &A, const Column &B) {
-    return A.Of.ElementBytes > B.Of.ElementBytes;
+  std::sort(Columns.begin(), Columns.end(), [](const Column &A, const Column &B) {
+    return std::pair(B.Of.ElementBytes, A.Of.Through) < std::pair(A.Of.ElementBytes, B.Of.Through);
   });
   return Columns;
 }
