@@ -12,15 +12,15 @@ namespace warpfit {
 namespace {
 
 constexpr double StandardErrors = 3;
-/// Fewer launches of one kind show no spread, and are taken to be off by this share.
+/// Fewer launches of one kind show no spread, and are taken to be off by this share and so long.
 constexpr size_t MinSamples = 3;
-constexpr double LoneError = 0.01;
+constexpr double LoneShare = 0.01, LoneMicroseconds = 0.3;
 
 /// Of the sum.
 double varianceOf(const std::vector<double> &Alike, double Sum) {
   auto Count = double(Alike.size());
   if (Alike.size() < MinSamples)
-    return std::pow(LoneError * Sum, 2);
+    return std::pow((LoneShare * Sum) + LoneMicroseconds, 2);
   double Squares = 0;
   for (double Each : Alike)
     Squares += std::pow(Each - (Sum / Count), 2);

@@ -15,12 +15,19 @@ __global__ void streams(float *out, const float *scalars, const float2 *pairs, c
   out[THREAD] += scalar + pair.x - pair.y;
 }
 
+/// This one can also be staged.
+__global__ void hintsItsIndex(float *out, const float *plain, const int *keys) {
+  // CHECK: [[@LINE+1]]:{{.*}} access to 'plain'
+  out[THREAD] += plain[__ldcs(keys + THREAD)];
+}
+
 int main() {
   float *out = deviceArray<float>(), *table = deviceArray<float>();
   int *keys = deviceArray<int>(Items, 2000);
   for (int round = 0; round < 5; ++round) {
     randomize(table, Items, 5000, round);
     streams<<<8, 64>>>(out, table, reinterpret_cast<const float2 *>(table), keys);
-    print("streams", out);
+    hintsItsIndex<<<8, 64>>>(out, table, keys);
+    print("all", out);
   }
 }
