@@ -4,6 +4,13 @@ add_executable(vet-text vet-text/Main.cpp)
 target_link_libraries(vet-text PRIVATE warpfitVet)
 add_dependencies(vet-text warpfit-redirect)
 
+add_library(cupti-stand-in SHARED cupti-stand-in/Cupti.cpp)
+target_include_directories(cupti-stand-in SYSTEM PRIVATE ${CUPTI_INCLUDE} ${CUDAToolkit_INCLUDE_DIRS})
+add_executable(stand-in-launch cupti-stand-in/Main.cpp)
+target_link_libraries(stand-in-launch PRIVATE cupti-stand-in)
+set_target_properties(cupti-stand-in PROPERTIES OUTPUT_NAME cupti SOVERSION ${CUDAToolkit_VERSION_MAJOR}
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 find_package(GTest REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(warpfit-unit-tests ${unit_sources})
@@ -22,4 +29,4 @@ endforeach()
 find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 add_custom_target(check
   COMMAND ${LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}/lit ${CMAKE_CURRENT_BINARY_DIR}/unit
-  DEPENDS warpfit-lsp warpfit-nvcc cuda-on-cpu vet-text warpfit-unit-tests USES_TERMINAL)
+  DEPENDS warpfit-lsp warpfit-nvcc cuda-on-cpu vet-text stand-in-launch warpfit-unit-tests USES_TERMINAL)

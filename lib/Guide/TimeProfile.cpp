@@ -161,9 +161,10 @@ double TimeProfile::coldTime() const {
   for (const KernelTime &Each : Times)
     Sums[Each.Total] += Each.Total;
   double Left = ColdShare * total(), Longest = 0;
-  for (auto [Time, Sum] : Sums)
-    if ((Left -= Sum) > 0)
-      Longest = Time;
+  for (auto [Time, Sum] : Sums) {
+    Left -= Sum;
+    Longest = Left > 0 ? Time : Longest;
+  }
   return Longest;
 }
 

@@ -162,7 +162,7 @@ llvm::Error Builder::keepAs(size_t Build) const {
       Entry.no_push();
     else if (Status && Status->getLastModificationTime() >= Start && fs::is_regular_file(Path) &&
              isProgram(Path))
-      if (std::error_code Cause = copy(Path, Folder + "/programs/" + Path))
+      if (std::error_code Cause = copy(Path, std::filesystem::path(Folder) / "programs" / Path))
         return llvm::createFileError(Path, Cause);
   }
   if (!fs::exists(Folder))

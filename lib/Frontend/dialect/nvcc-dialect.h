@@ -1,6 +1,13 @@
 // Clang reads this before the user's source, to close the gaps between its CUDA and nvcc's.
 #pragma clang system_header
 
+// From GCC 13 on, glibc expects the compiler to have types such as _Float32, which Clang lacks.
+#pragma push_macro("__GNUC__")
+#if __GNUC__ > 12
+#undef __GNUC__
+#define __GNUC__ 12
+#endif
+
 #include WARPFIT_CUDA_H
 
 // Clang's operator new needs these before the C++ library is first included.
@@ -17,6 +24,7 @@ extern "C" __attribute__((device)) void free(void *) noexcept;
 #include "nvcc-functions.h"
 
 // Code that asks which compiler it has must get the answer that it gets from nvcc.
+#pragma pop_macro("__GNUC__")
 #undef __clang__
 #undef __CUDA__
 #undef __NVPTX__

@@ -10,6 +10,9 @@
 namespace warpfit::runtime {
 namespace {
 
+/// Of one thread's slots. A longer list arrives in time anyway, and fetching it early costs 3%.
+constexpr size_t MaxPrefetchedBytes = 64;
+
 std::vector<protocol::PlannedSite> sitesOf(const Plan &Made, const std::vector<Array> &Arrays,
                                            unsigned BlockThreads) {
   std::vector<protocol::PlannedSite> Sites(Made.Sites.size());
@@ -30,9 +33,10 @@ std::vector<protocol::PlannedSite> sitesOf(const Plan &Made, const std::vector<A
       Seen.Slots = Own.NarrowSlots.empty() ? static_cast<void *>(Own.Slots.Items.data())
                                            : Own.NarrowSlots.data();
       size_t SlotBytes = Own.NarrowSlots.empty() ? sizeof(uint32_t) : sizeof(uint16_t);
-      if (Seen.Slots && Own.Slots.Starts.empty() && Prefetched.insert(Seen.Slots).second)
-        Seen.PrefetchBytes =
-            std::min<size_t>(SlotBytes * Own.Slots.PerWarp * BlockThreads, UINT32_MAX);
+      if (size_t PerThread = SlotBytes * Own.Slots.PerWarp;
+          Seen.Slots && Own.Slots.Starts.empty() && PerThread <= MaxPrefetchedBytes &&
+          Prefetched.insert(Seen.Slots).second)
+        Seen.PrefetchBytes = PerThread * BlockThreads;
       Seen.PickCount = Site == Of.Sites.front() ? Source.PickCount : 0;
       Seen.Picks = Source.Picks.data();
       Seen.SharedOffset = Source.SharedOffset;
@@ -141,6 +145,7 @@ Plan Planner::build(const Strategy &Chosen, const Words &Order) {
   Made.CanStartEarly = (*Latest)->canStartEarly(Chosen.Kernel);
   Made.numberJobs(Lists.Shape, Work);
   std::vector<bool> Refreshed;
+  Refreshed.reserve(Lists.Arrays.size());
   for (const Array &Each : Lists.Arrays)
     Refreshed.push_back(Each.Does == Role::Gather &&
                         (isForced() || Values.count(Each.Through) != 0));

@@ -11,7 +11,7 @@ __global__ void streams(float *out, const float *scalars, const float2 *pairs, c
   // CHECK: [[@LINE+1]]:{{.*}} access to 'scalars'
   const float scalar = __ldcg(&scalars[key]);
   // CHECK: [[@LINE+1]]:{{.*}} access to 'pairs'
-  const float2 pair = __ldca(pairs + key);
+  const float2 pair = __ldcs(pairs + key);
   out[THREAD] += scalar + pair.x - pair.y;
 }
 

@@ -1,5 +1,6 @@
-// Stands in for the driver and CUPTI. As a library it is CUPTI, and as a program it "launches" its
-// arguments, each `SYMBOL NANOSECONDS THREADS SERVED`, or does `fork`, `_exit` or `sleep`.
+// Stands in for CUPTI, and reports the launches that Main.cpp makes up.
+#include "Launch.h"
+
 #include <cupti.h>
 
 #include <cstdlib>
@@ -9,8 +10,6 @@
 #include <vector>
 
 #include <dlfcn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 namespace {
 
@@ -68,8 +67,7 @@ CUptiResult cuptiActivityFlushAll(uint32_t /*Flags*/) {
 }
 // NOLINTEND(readability-identifier-naming)
 
-/// A launch that serves another kernel starts 500 ns before the one before it ends.
-static void launch(void *Timer, const std::string &Description) {
+void launch(void *Timer, const std::string &Description) {
   static uint64_t Clock = 1000;
   static uint32_t Launches = 0;
   std::string Symbol, Served;
@@ -90,24 +88,4 @@ static void launch(void *Timer, const std::string &Description) {
   }
   std::scoped_lock Lock(Own.Mutex);
   Own.Pending.push_back(Record);
-}
-
-extern "C" int launchAll(int Count, char **Words) {
-  const char *Path = std::getenv("CUDA_INJECTION64_PATH");
-  void *Timer = Path ? dlopen(Path, RTLD_NOW) : nullptr;
-  if (!Timer || reinterpret_cast<int (*)()>(dlsym(Timer, "InitializeInjection"))() == 0)
-    return 0;
-  for (const std::string &Each : std::vector<std::string>(Words + 1, Words + Count)) {
-    if (Each == "_exit")
-      _exit(0);
-    if (Each == "sleep")
-      sleep(1);
-    else if (Each != "fork")
-      launch(Timer, Each);
-    else if (fork() == 0)
-      return 0;
-    else
-      wait(nullptr);
-  }
-  return 0;
 }
