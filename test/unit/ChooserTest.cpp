@@ -37,6 +37,19 @@ TEST(Chooser, GoesBackToTheFastestAndCompilesItAgain) {
   EXPECT_EQ(Choice.choiceOf(0), 1U);
 }
 
+TEST(Chooser, SkipsTheLayoutsOfAFormThatDoesNotPay) {
+  for (bool IsTypical : {true, false}) {
+    Contender Array = arrayIn(0, 0, 3);
+    Array.Outdoes = {{1}, {}, {}};
+    Chooser Choice({Array});
+    settle(Choice, [&](size_t) {
+      return Choice.choiceOf(0) == 0U ? Judgement{.Loss = Slow, .IsTypical = IsTypical}
+                                      : Judgement{.Time = 0.5};
+    });
+    EXPECT_EQ(Choice.choiceOf(0), IsTypical ? 2U : 1U);
+  }
+}
+
 TEST(Chooser, PrefersALayoutThatLeavesNoConflict) {
   Chooser Choice({{.Kernels = {0}, .LeavesConflict = {{true}, {false}}}});
   settle(Choice, [&](size_t) {

@@ -12,6 +12,7 @@ static void addEstimate(const Estimate &Guess, const Multiprocessor &Gpu, bool M
   Result.Time = std::max(Result.Time, Guess.Time);
   Result.IsGood &= Guess.Time <= Guess.TimeAtSameOccupancy && !Guess.CouldDoBetter &&
                    Guess.AddedInstructions <= Guess.SavedWavefronts;
+  Result.IsTypical &= Guess.Time <= Guess.TimeAtSameOccupancy && !Guess.MissesWideLoads;
   auto Pays = [&](double Time) {
     return MustGain ? isClearGain(Time, Guess.IsFree, Gpu) : Time <= MaxBystanderTime;
   };
@@ -30,6 +31,7 @@ Refusal noGain(double Time, const Location &Where) {
 Assessment assess(const PassInput &Input, const TracedKernel &Measured, const KernelChange &Made,
                   const KernelEvidence &Found) {
   Assessment Result{{.Veto = Found.Judged.objection()}};
+  Result.Judged.IsTypical = !Result.Judged.Veto;
   for (const BuildPair &Each : Found.Builds) {
     Estimate Guess = estimate(Measured, Made, Each);
     addEstimate(Guess, *Each.Gpu, !Made.Layouts.empty(),

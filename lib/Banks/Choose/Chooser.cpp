@@ -4,8 +4,6 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 
-#include <set>
-
 namespace warpfit {
 
 Chooser::Chooser(std::vector<Contender> Given) : Contenders(std::move(Given)) {
@@ -32,7 +30,7 @@ bool Chooser::changes(size_t Group) const {
 std::optional<Judgement> Chooser::judge(size_t Contender, Judge Verdicts) const {
   const auto &Own = Contenders[Contender];
   std::optional<size_t> Candidate = choiceOf(Contender);
-  Judgement Sum;
+  Judgement Sum{.IsTypical = true};
   for (auto [Position, Kernel] : llvm::enumerate(Own.Kernels)) {
     std::optional<Judgement> Part = Verdicts(Kernel);
     if (!Part)
@@ -42,6 +40,7 @@ std::optional<Judgement> Chooser::judge(size_t Contender, Judge Verdicts) const 
     Sum.Time += Part->Time *
                 (Candidate && Own.LeavesConflict[*Candidate][Position] ? Own.LeftoverPenalty : 1);
     Sum.IsGood &= Part->IsGood;
+    Sum.IsTypical &= Part->IsTypical;
   }
   return Sum;
 }
@@ -57,8 +56,13 @@ bool Chooser::moveOn(size_t Contender, size_t Candidate, const Judgement &Judged
     Own.BestTime = Judged.Time;
     Own.Objection.reset();
   }
-  Own.IsSettled |=
-      (!Judged.Veto && Judged.IsGood) || ++Own.Tried >= Contenders[Contender].LeavesConflict.size();
+  if (const auto &Outdoes = Contenders[Contender].Outdoes;
+      Judged.Veto && Judged.IsTypical && !Outdoes.empty())
+    Own.Outdone.insert(Outdoes[Candidate].begin(), Outdoes[Candidate].end());
+  bool Suffices = !Judged.Veto && Judged.IsGood;
+  while (!Suffices && Own.Outdone.contains(++Own.Tried))
+    continue;
+  Own.IsSettled |= Suffices || Own.Tried >= Contenders[Contender].LeavesConflict.size();
   return Own.IsSettled && Own.Best == Candidate;
 }
 

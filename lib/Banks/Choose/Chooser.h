@@ -7,6 +7,7 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <optional>
+#include <set>
 #include <vector>
 
 namespace warpfit {
@@ -24,6 +25,8 @@ struct Contender {
   uint64_t Excess = 0;
   /// Wavefronts are counted and instructions only estimated, so leaving a conflict has to pay clearly.
   double LeftoverPenalty = 1.15;
+  /// For each candidate, the later ones of its form that take at least as many wavefronts. May be empty.
+  std::vector<std::vector<size_t>> Outdoes;
 };
 
 /// On a kernel, with all the layouts of one round.
@@ -36,6 +39,8 @@ struct Judgement {
   double Time = 0;
   /// Whether it keeps its occupancy and most of the gain, so that no other layout need be tried.
   bool IsGood = true;
+  /// Whether all that it costs is arithmetic. If that does not pay, no layout of its form will.
+  bool IsTypical = false;
 };
 
 /// Nothing for a kernel that has to be compiled again first.
@@ -75,6 +80,7 @@ private:
     std::optional<size_t> Best;
     double BestTime = 0;
     std::optional<Refusal> Objection;
+    std::set<size_t> Outdone;
   };
 
   std::optional<Judgement> judge(size_t Contender, Judge Verdicts) const;

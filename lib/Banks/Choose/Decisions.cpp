@@ -17,6 +17,16 @@ namespace {
 /// No estimate makes up for this.
 constexpr double DecisivePenalty = 1000;
 
+std::vector<std::vector<size_t>> outdoneIn(const Shortlist &List) {
+  std::vector<std::vector<size_t>> All(List.Candidates.size());
+  for (auto [First, Own] : llvm::enumerate(List.Candidates))
+    for (auto [Second, Other] : llvm::enumerate(List.Candidates))
+      if (First < Second && Own.form() == Other.form() && List.widens(Own) == List.widens(Other) &&
+          List.wavefrontsUnder(Own) <= List.wavefrontsUnder(Other))
+        All[First].push_back(Second);
+  return All;
+}
+
 class LayoutProposer final : public Proposer {
 public:
   LayoutProposer(const PassInput &Input, llvm::ArrayRef<Shortlist> Lists, const EditSet &Earlier)
@@ -174,6 +184,8 @@ private:
       Own.Excess += List.Subject->Instances.front().costUnder(Layout()).excess();
       if (!List.objection())
         Own.LeavesConflict.resize(List.Candidates.size());
+      if (!Input.Stores)
+        Own.Outdoes = outdoneIn(List);
       for (const Instance &Each : List.Subject->Instances) {
         Kernels.insert(Each.Kernel);
         Own.Kernels.push_back(llvm::find(Kernels, Each.Kernel) - Kernels.begin());

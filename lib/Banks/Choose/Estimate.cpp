@@ -130,7 +130,7 @@ Estimate estimate(const TracedKernel &Measured, const KernelChange &Made, const 
     Result.AddedInstructions += New.Instructions - Old.Instructions;
     Result.IsFree &= !IsReordered && New.Instructions <= (1 + FreeShare) * Old.Instructions;
     Result.NeedsUnrolling |= After.Loads > MergedLoads || IsAtRisk;
-    Result.CouldDoBetter |= After.Loads > MergedLoads;
+    Result.MissesWideLoads |= After.Loads > MergedLoads;
 
     if (bool Gains = !IsAtRisk && New.ResidentBlocks >= Old.ResidentBlocks; IsReordered)
       New.Instructions += (Gains ? -1 : 1) * Costs.ScheduleShare * Old.Instructions;
@@ -143,8 +143,9 @@ Estimate estimate(const TracedKernel &Measured, const KernelChange &Made, const 
   }
   Result.Time = AsBuilt.value();
   Result.TimeAtSameOccupancy = AtSameOccupancy.value();
-  Result.CouldDoBetter |= Result.Time > WorthwhileGain * std::min(WithoutArithmetic.value(),
-                                                                  WithFewerRegisters.value());
+  Result.CouldDoBetter =
+      Result.MissesWideLoads || Result.Time > WorthwhileGain * std::min(WithoutArithmetic.value(),
+                                                                        WithFewerRegisters.value());
   Result.CouldDoBetter |= Built.Old.Registers > Costs.ManyRegisters && Result.Time > ModestGain;
   return Result;
 }

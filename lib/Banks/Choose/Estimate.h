@@ -24,6 +24,7 @@ struct Estimate {
   double AddedInstructions = 0;
   /// Whether it adds next to no instructions, so that it cannot lose much.
   bool IsFree = true;
+  bool MissesWideLoads = false;
   /// Whether ptxas missed wide loads, or the kernel has too few warps to hide a longer loop.
   bool NeedsUnrolling = false;
   /// Whether another layout is worth a compile.
