@@ -47,14 +47,14 @@ void Guide::follow(const Unit &Parsed, const TunedKernels &Decided) {
   for (const Kernel &Each : Parsed.kernels()) {
     KernelGuide &Own = BySymbol[Each.Symbol];
     Own.Tuned.Code = codeOf(Parsed, Each);
-    const std::vector<const TunedKernel *> &Named = ByName[KernelName(Each.Symbol).Shown];
+    std::vector<const TunedKernel *> &Named = ByName[KernelName(Each.Symbol).Shown];
     if (auto Entry = std::ranges::find(Named, Own.Tuned.Code, &TunedKernel::Code);
         Entry != Named.end()) {
       SeenLaunches Profiled = std::exchange(Own.Tuned, **Entry).Shapes;
       Own.Tuned.Shapes = (*Entry)->Shapes.Blocks.empty() ? Profiled : (*Entry)->Shapes;
       Own.Dormant.reset();
       Settled.insert(&writtenFormOf(*Each.Declaration));
-      std::erase(ByName[Own.Tuned.Name], *Entry);
+      Named.erase(Entry);
     } else {
       Open.push_back(&Each);
     }

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Regex.h"
 
 #include <cmath>
 
@@ -36,9 +37,9 @@ std::optional<Row> cellsOf(StringRef Line, char Separator) {
 class Table {
 public:
   /// Nothing unless the line names the columns of a kernel summary.
-  static std::optional<Table> withHeader(StringRef Line) {
+  static std::optional<Table> withHeader(StringRef Line, StringRef Csv) {
     for (char Separator : {',', ';', '\t'})
-      if (Table Own(cellsOf(Line, Separator).value_or(Row()), Separator);
+      if (Table Own(cellsOf(Line, Separator).value_or(Row()), Separator, Csv);
           Own.column("Total Time") && Own.column("Instances") && Own.column("Name"))
         return Own;
     return std::nullopt;
@@ -69,7 +70,11 @@ public:
   bool isBlank(StringRef Line) const { return Line.trim().trim(Separator).empty(); }
 
 private:
-  Table(Row Header, char Separator) : Header(std::move(Header)), Separator(Separator) {}
+  /// A spreadsheet that separates cells with semicolons may write a decimal comma, and points in thousands.
+  Table(Row Header, char Separator, StringRef Csv)
+      : Header(std::move(Header)), Separator(Separator),
+        HasDecimalComma(Separator == ';' &&
+                        llvm::Regex("[0-9],[0-9]+\"?;|\\.[0-9]{3}\\.").match(Csv)) {}
 
   /// A unit in parentheses may follow the name.
   const std::string *column(StringRef Name) const {
@@ -83,9 +88,7 @@ private:
     return column(Name) ? StringRef(Cells[column(Name) - Header.data()]) : "";
   }
 
-  /// A spreadsheet that separates cells with semicolons writes a decimal comma.
   std::optional<double> numberOf(StringRef Text) const {
-    bool HasDecimalComma = Separator == ';' && (Text.contains(',') || Text.count('.') > 1);
     std::string Digits = Text.str();
     std::erase(Digits, HasDecimalComma ? '.' : ',');
     std::ranges::replace(Digits, ',', '.');
@@ -109,6 +112,7 @@ private:
 
   Row Header;
   char Separator;
+  bool HasDecimalComma;
 };
 
 } // namespace
@@ -120,7 +124,7 @@ llvm::Expected<std::optional<std::vector<ProfileEntry>>> parseKernelSummary(Stri
     ++Number;
     // nsys prints its progress before each of its reports.
     if (!Columns)
-      Columns = Table::withHeader(Line);
+      Columns = Table::withHeader(Line, Csv);
     else if (Line.starts_with("Processing ["))
       break;
     else if (Columns->isBlank(Line))
