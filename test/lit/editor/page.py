@@ -90,4 +90,5 @@ for name, times in (("before.json", (400, 100)), ("after.json", (200, 100))):
 chart = view(warpfit("compare", "before.json", "after.json", "--format=html"))
 assert [round(4 * each / chart["bars"][0]) for each in chart["bars"]] == [4, 2, 1, 1], chart
 assert all(words in chart["text"] for words in (HOSTILE, "2.00×", "1.67×")), chart
-assert chart["title"] == "warpfit comparison" and not (chart["foreign"] or chart["overflows"]), chart
+assert chart["title"] == "warpfit comparison"
+assert not (chart["foreign"] or chart["overflows"]), chart
