@@ -1,10 +1,11 @@
 #include "Builder.h"
 
+#include "warpfit/Support/Process.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
 
 #include <filesystem>
 
@@ -16,8 +17,6 @@ using llvm::StringRef;
 using llvm::sys::path::filename;
 
 constexpr size_t ShownBytes = 4000;
-
-std::string variable(StringRef Name) { return llvm::sys::Process::GetEnv(Name).value_or(""); }
 
 std::string pathWith(std::initializer_list<StringRef> OwnFolders) {
   return "PATH=" + llvm::join(llvm::map_range(OwnFolders, installedPath), ":") + ":" +

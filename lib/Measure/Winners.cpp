@@ -125,9 +125,11 @@ Winners::Winners(const Agenda &Planned, const Runs &Measured, llvm::raw_ostream 
                   });
   for (const Experiment &Tried : Planned.Experiments) {
     size_t Build = Builds.emplace_back(judge(Tried, Times, Out)).value_or(0);
+    if (Build == 0)
+      continue;
     std::vector<KernelTime> Own = std::get<TimeProfile>(Times[Build]).timesOf(After.Names);
     for (const std::vector<size_t> &Rows : matchNames(namesOf(Tried), After.Names))
-      for (size_t Row : Build == 0 ? std::vector<size_t>() : Rows)
+      for (size_t Row : Rows)
         After.Times[Row] = Own[Row];
   }
 }

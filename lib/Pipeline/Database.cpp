@@ -1,5 +1,6 @@
 #include "warpfit/Pipeline/Project.h"
 #include "warpfit/Support/Files.h"
+#include "warpfit/Support/Json.h"
 
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "llvm/Support/Path.h"
@@ -32,8 +33,7 @@ llvm::Expected<std::vector<CompileCommand>> readDatabase(const std::string &Buil
   if (!Text)
     return Text.takeError();
   // Clang's reader stops at damage without a word, and so would drop the remaining sources.
-  llvm::StringRef Whole = *Text;
-  Whole.consume_front("\xEF\xBB\xBF");
+  llvm::StringRef Whole = withoutByteOrderMark(*Text);
   if (llvm::Error Damage = llvm::json::parse(asUtf8(Whole)).takeError())
     return llvm::createFileError(Path, std::move(Damage));
   std::string Problem;

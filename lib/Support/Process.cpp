@@ -39,8 +39,10 @@ llvm::Expected<ProcessResult> runProcess(llvm::ArrayRef<std::string> Command,
   return ProcessResult{ExitCode, std::move(*Output)};
 }
 
+std::string variable(llvm::StringRef Name) { return llvm::sys::Process::GetEnv(Name).value_or(""); }
+
 llvm::Error readLimit(llvm::StringRef Name, uint64_t &Number, uint64_t Least) {
-  std::string Text = llvm::sys::Process::GetEnv(Name).value_or("");
+  std::string Text = variable(Name);
   if (Text.empty() ||
       (llvm::to_integer(Text, Number, 10) && Number >= Least && Number <= UINT32_MAX))
     return llvm::Error::success();

@@ -7,7 +7,6 @@
 #include "warpfit/Support/Process.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/Process.h"
 #include "llvm/Support/xxhash.h"
 
 namespace warpfit {
@@ -15,10 +14,6 @@ namespace warpfit {
 /// Only against hangs. A limit that real work can meet would let the load decide what is built.
 constexpr uint64_t DefaultSeconds = 7200;
 constexpr uint64_t DefaultMiB = 8192;
-
-static std::string variable(llvm::StringRef Name) {
-  return llvm::sys::Process::GetEnv(Name).value_or("");
-}
 
 llvm::Expected<Settings> Settings::read() {
   uint64_t Seconds = DefaultSeconds, MiB = DefaultMiB;

@@ -17,6 +17,9 @@ struct ProcessResult {
 llvm::Expected<ProcessResult> runProcess(llvm::ArrayRef<std::string> Command,
                                          llvm::ArrayRef<std::string> Variables = {});
 
+/// From the environment. Empty if it is not set.
+std::string variable(llvm::StringRef Name);
+
 /// Takes a number from a variable of the environment, if that is set.
 llvm::Error readLimit(llvm::StringRef Name, uint64_t &Number, uint64_t Least = 1);
 

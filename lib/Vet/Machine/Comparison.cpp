@@ -51,7 +51,11 @@ std::string usersLineAt(const Location &Place) {
 class Comparison {
 public:
   Comparison(const Proof &Proved, const TargetCode &Code)
-      : Proved(Proved), Code(Code), Entries(Code.Old.kernels(), Code.New.kernels()) {}
+      : Proved(Proved), Code(Code), Entries(Code.Old.kernels(), Code.New.kernels()) {
+    for (StringRef Each : Code.Old.kernels())
+      if (Code.Old.outlineOf(Each) != Code.New.outlineOf(Entries.counterpartOf(Each)))
+        Changed.insert(Each);
+  }
 
   llvm::Expected<Evidence> run(Assembler Assemble) {
     std::vector<StringRef> Symbols;
@@ -96,9 +100,7 @@ private:
     return unknown("the edit reaches '" + demangledName(Entry) + "', which only nvcc compiles", {});
   }
 
-  bool hasChanged(StringRef Entry) const {
-    return Code.Old.outlineOf(Entry) != Code.New.outlineOf(Entries.counterpartOf(Entry));
-  }
+  bool hasChanged(StringRef Entry) const { return Changed.contains(Entry); }
 
   KernelEvidence evidenceOn(const KernelProof &Kernel, llvm::ArrayRef<StringRef> Own) {
     KernelEvidence Found{Kernel.Judged};
@@ -180,6 +182,8 @@ private:
   const TargetCode &Code;
   EntryPairs Entries;
   Reports OldReports, NewReports;
+  /// Entries of the old build.
+  llvm::DenseSet<StringRef> Changed;
   /// Entries of the new build.
   llvm::DenseSet<StringRef> Checked;
 };
